@@ -1,0 +1,110 @@
+"""Exact signs and norms of polynomials in real algebraic numbers."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import count
+from math import prod
+from typing import Any
+
+import sympy
+from flint import arb, ctx, fmpq, fmpq_mpoly_ctx, fmpz_mpoly_ctx, fmpz_poly
+
+from exactmdp.algebra.reals import BOTTOM, TOP, Real, roots, sign_of
+from exactmdp.algebra.ring import Ring, Terms, radical
+
+
+@lru_cache(maxsize=1024)
+def constant(atom: sympy.Expr) -> Real | None:
+    """An atom's value, if it is a real root of a polynomial or of a positive algebraic number."""
+    if isinstance(atom, sympy.CRootOf):
+        found = roots(fmpz_poly([int(c) for c in reversed(atom.poly.all_coeffs())]))
+        return found[atom.index] if atom.index < len(found) else None
+    if atom.free_symbols or (root := radical(atom)) is None:
+        return None
+    return _root(*root, Real.rational(0))
+
+
+def real(number: sympy.Expr) -> Real | None:
+    """The value of an expression without symbols, if it is real algebraic or infinite."""
+    if number.is_Rational:
+        return Real.rational(fmpq(number.p, number.q))
+    if number in (sympy.oo, -sympy.oo):
+        return TOP if number > 0 else BOTTOM
+    return constant(number) if isinstance(number, sympy.CRootOf) else _root(number, 1, BOTTOM)
+
+
+def _root(radicand: sympy.Expr, index: int, above: Real) -> Real | None:
+    ring = Ring([radicand])
+    values = [value for atom in ring.atoms if (value := constant(atom))]
+    if len(values) < len(ring.atoms):
+        return None
+    numerator, denominator = (ring.terms(element) for element in ring.ratio(radicand))
+    equation = {(*powers, index): c for powers, c in denominator.items()}
+    equation |= {(*powers, 0): -c for powers, c in numerator.items()}
+    candidates = roots(norm(equation, dict(enumerate(values)), len(values)), above)
+    return next((root for root in candidates if not sign_at(equation, [*values, root])), None)
+
+
+def remainder(terms: Terms, values: Mapping[int, Real], variables: int) -> Any:
+    """The polynomial, with rational coefficients, reduced by the minimal polynomials of the known variables."""
+    context = fmpq_mpoly_ctx.get(("x", variables), "lex")
+    polynomial = context.from_dict(terms)
+    for position, value in values.items():
+        polynomial %= _in_variable(value.polynomial, context.gen(position))
+    return polynomial
+
+
+def annihilator(terms: Terms, values: Mapping[int, Real], variables: int) -> list[Terms]:
+    """Coefficients, free of the known variables and lowest first, of a polynomial that has the element as a root.
+
+    Its roots are the element's conjugates that are not zero.
+    """
+    context = fmpz_mpoly_ctx.get(("x", variables + 1), "lex")
+    polynomial = context.gen(variables) - context.from_dict({(*powers, 0): c for powers, c in terms.items()})
+    for position, value in values.items():
+        if polynomial.degrees()[position]:
+            polynomial = polynomial.resultant(_in_variable(value.polynomial, context.gen(position)), position)
+    coefficients: dict[int, Terms] = {}
+    for powers, c in polynomial.terms():
+        coefficients.setdefault(int(powers[-1]), {})[tuple(map(int, powers[:-1]))] = c
+    return [coefficients.get(power, {}) for power in range(min(coefficients), max(coefficients) + 1)]
+
+
+def norm(terms: Terms, values: Mapping[int, Real], free: int) -> Any:
+    """An integer polynomial in the one free variable that has every root of the given one."""
+    lowest = {powers[free]: c for powers, c in annihilator(terms, values, len(values) + 1)[0].items()}
+    return fmpz_poly([lowest.get(power, 0) for power in range(max(lowest) + 1)])
+
+
+def sign_at(terms: Terms, point: Sequence[Real]) -> int:
+    """The sign of a polynomial at a point. Balls shrink until they exclude zero or pass Liouville's bound."""
+    for bits in (64 << doublings for doublings in count()):
+        with ctx.workprec(bits):
+            ball = evaluate(terms, point, bits)
+            if sign := sign_of(ball):
+                return sign
+            if bits == 64 and not remainder(terms, dict(enumerate(point)), len(point)):
+                break
+            if abs(ball) < arb(2) ** -_liouville_bits(terms, point):
+                break
+    return 0
+
+
+def evaluate(terms: Terms, point: Sequence[Real], bits: int) -> Any:
+    balls = [value.ball(bits) for value in point]
+    monomials = (c * prod(ball**n for ball, n in zip(balls, powers, strict=True) if n) for powers, c in terms.items())
+    return sum(monomials, arb(0))
+
+
+def _liouville_bits(terms: Terms, point: Sequence[Real]) -> int:
+    """A value that is not zero exceeds 2^-bits in size, by Liouville's inequality."""
+    used = [(value.polynomial, n) for i, value in enumerate(point) if (n := max(powers[i] for powers in terms))]
+    degree = prod(polynomial.degree() for polynomial, _ in used)
+    bits = degree * sum(map(abs, terms.values())).bit_length()
+    for polynomial, power in used:
+        bits += degree // polynomial.degree() * power * sum(map(abs, polynomial.coeffs())).bit_length()
+    return int(bits)
+
+
+def _in_variable(polynomial: Any, variable: Any) -> Any:
+    return sum(c * variable**power for power, c in enumerate(polynomial.coeffs()))

@@ -1,0 +1,155 @@
+"""Turn FLINT's fractions into sympy objects, in lowest terms."""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import Any
+
+import sympy
+from flint import fmpq_poly, fmpz
+
+from exactmdp.algebra import algebraic
+from exactmdp.algebra.order import Order
+from exactmdp.algebra.ring import Ring, Terms
+from exactmdp.algebra.vector import Element, Vector
+from exactmdp.errors import InputError
+
+_FACTORED_TERMS = 40  # longer closed forms stay expanded: nobody reads them, and factoring costs time
+_SHORT_BITS = 256
+
+
+def rational(above: Any, below: Any) -> sympy.Rational:
+    """A sympy rational from two integers. FLINT finds the gcd, which sympy is slow at for long numbers."""
+    shared = fmpz(below).gcd(above) * (-1 if below < 0 else 1)
+    return sympy.Rational.from_coprime_ints(int(above // shared), int(below // shared))
+
+
+def simplified(expression: sympy.Expr) -> sympy.Expr:
+    """The expression in the form that results take."""
+    if expression.is_Atom:
+        return expression
+    ring = Ring([expression])
+    return Writer(ring).fraction(*ring.ratio(expression))
+
+
+def reader(ring: Ring, vector: Vector) -> Callable[[int], sympy.Expr]:
+    """A function from a position in the vector to its entry."""
+    numerators, denominator = vector.numerators, vector.denominator
+    if ring.atoms:
+        writer = Writer(ring)
+        return lambda i: writer.fraction(numerators[i], denominator)
+    if denominator.bit_length() > _SHORT_BITS:
+        return lambda i: rational(numerators[i], denominator)
+    convert = cache(lambda above: rational(above, denominator))
+    return lambda i: convert(int(numerators[i]))
+
+
+class Writer:
+    """Writes the fractions of one ring, sharing their denominators and powers."""
+
+    def __init__(self, ring: Ring) -> None:
+        self.ring = ring
+        self._monomials: dict[tuple[int, ...], sympy.Expr] = {}
+        self._reciprocals: dict[tuple[Any, ...], sympy.Expr] = {}
+        self._inverses: dict[tuple[Any, ...], Any] = {}
+
+    @cached_property
+    def order(self) -> Order:
+        return Order(self.ring)
+
+    def fraction(self, above: Element, below: Element) -> sympy.Expr:
+        if not self.ring.atoms:
+            return rational(above, below)
+        if not above:
+            return sympy.S.Zero
+        if self.order.constants:
+            if self.order.constant_sign(above) == 0:
+                return sympy.S.Zero
+            if not any(powers[i] for powers in self.ring.terms(below) for i in self.order.free):
+                return self._rationalised(above, below)
+            above, below = self._reduced(above, below)
+        shared = above.gcd(below)
+        above, below = above // shared, below // shared
+        top, bottom = self.ring.terms(above), self.ring.terms(below)
+        if len(bottom) == 1 and not any(powers := next(iter(bottom))):
+            return self._polynomial(top, bottom[powers])
+        if len(top) + len(bottom) <= _FACTORED_TERMS:
+            (top_content, top_factors), (bottom_content, bottom_factors) = self._factors(above), self._factors(below)
+            return sympy.Mul(rational(top_content, bottom_content), *top_factors, *(1 / f for f in bottom_factors))
+        if _lowest(bottom) < 0:
+            top, bottom = self.ring.terms(-above), self.ring.terms(-below)
+        if (key := tuple(bottom.items())) not in self._reciprocals:
+            self._reciprocals[key] = sympy.Pow(self._polynomial(bottom), -1, evaluate=len(bottom) == 1)
+        numerator, reciprocal = self._polynomial(top), self._reciprocals[key]
+        if numerator.is_Add and len(bottom) > 1:
+            return sympy.Mul._from_args((reciprocal, numerator), True)
+        return numerator * reciprocal
+
+    def _factors(self, element: Element) -> tuple[Any, list[sympy.Expr]]:
+        """The content and the factors, each starting with a positive term: 1 - γ, never γ - 1."""
+        content, factors = element.factor()
+        written = []
+        for factor, power in factors:
+            sign = 1 if _lowest(terms := self.ring.terms(factor)) > 0 else -1
+            content *= sign**power
+            written.append(self._polynomial(terms, sign) ** power)
+        return content, written
+
+    def _reduced(self, above: Element, below: Element) -> tuple[Element, Element]:
+        """The same fraction with the constants' high powers removed."""
+        parts = [self._remainder(self.ring.terms(element)).to_dict() for element in (above, below)]
+        scale = fmpz(1)
+        for c in (*parts[0].values(), *parts[1].values()):
+            scale = scale.lcm(c.q)
+        top, bottom = (above.context().from_dict({m: (c * scale).p for m, c in part.items()}) for part in parts)
+        return top, bottom
+
+    def _remainder(self, terms: Terms) -> Any:
+        return algebraic.remainder(terms, self.order.constants, len(self.ring.atoms))
+
+    def _rationalised(self, above: Element, below: Element) -> sympy.Expr:
+        """A fraction over a constant, as a polynomial in the atoms."""
+        if (key := tuple(self.ring.terms(below).items())) not in self._inverses:
+            if self.order.constant_sign(below) == 0:
+                raise InputError("an expression divides by zero")
+            self._inverses[key] = self._inverse(below)
+        product = self._remainder((self._remainder(self.ring.terms(above)) * self._inverses[key]).to_dict())
+        terms = product.terms()
+        return sympy.Add(*(rational(c.p, c.q) * self._monomial(tuple(map(int, powers))) for powers, c in terms))
+
+    def _inverse(self, element: Element) -> Any:
+        if len(self.ring.atoms) == 1:
+            _, inverse, _ = fmpq_poly(element).xgcd(fmpq_poly(self.order.constants[0].polynomial))
+            return self._remainder({(power,): c for power, c in enumerate(inverse.coeffs())})
+        # If c0 + c1·a + c2·a² + ... = 0, then 1/a = -(c1 + c2·a + ...)/c0.
+        terms = self.ring.terms(element)
+        lowest, *rest = algebraic.annihilator(terms, self.order.constants, len(self.ring.atoms))
+        value, total = self._remainder(terms), self._remainder({})
+        for coefficient in reversed(rest):
+            total = self._remainder((total * value + sum(coefficient.values())).to_dict())
+        return -total / sum(lowest.values())
+
+    def _monomial(self, powers: tuple[int, ...]) -> sympy.Expr:
+        if powers not in self._monomials:
+            self._monomials[powers] = sympy.Mul(*(atom**n for atom, n in zip(self.ring.atoms, powers, strict=True)))
+        return self._monomials[powers]
+
+    def _polynomial(self, terms: Terms, below: Any = 1) -> sympy.Expr:
+        monomial = self._monomial
+        if below != 1 or len(self.ring.atoms) > 1 or not self.ring.atoms[0].is_Symbol:
+            return sympy.Add(*(rational(c, below) * monomial(powers) for powers, c in terms.items()))
+        # Building the terms in sympy's own order is some 50 times faster than having Add and Mul sort them.
+        plain, scaled = [], []
+        for (power,), c in terms.items():
+            if not power:
+                plain.append(sympy.Integer(int(c)))
+            elif c == 1:
+                plain.append(monomial((power,)))
+            else:
+                scaled.append((c != -1, int(c), power))
+        product, integer = sympy.Mul._from_args, sympy.Integer
+        plain += [product((integer(c), monomial((power,))), True) for _, c, power in sorted(scaled)]
+        return sympy.Add._from_args(tuple(plain), True)
+
+
+def _lowest(terms: Terms) -> Any:
+    return terms[min(terms, key=lambda powers: (sum(powers), powers[::-1]))]

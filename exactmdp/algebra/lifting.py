@@ -1,0 +1,121 @@
+"""Large sparse integer systems by numeric-symbolic lifting (Wan 2006).
+
+One floating-point factorisation yields the solution's digits a few bytes at a time, against exact residuals.
+Continued fractions then recover the denominator. The result counts only if it satisfies the system exactly.
+"""
+
+from math import log2
+from typing import Any
+
+import numpy as np
+from flint import fmpz
+
+from exactmdp.algebra.elimination import Rows, Solved
+from exactmdp.algebra.matrix import owners, starts_of
+from exactmdp.algebra.vector import Array
+from exactmdp.progress import announce
+
+_GUARD_BITS = 96
+
+
+def lift(rows: Rows, right: list[Any]) -> Solved | None:
+    """Solve a system of the form I - P, or return None where floats are too coarse for it."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.linalg import splu
+
+    size = len(rows)
+    starts = starts_of(np.array([len(row) for row in rows]))
+    columns = np.array([column for row in rows for column in row])
+    numbers = [int(entry) for row in rows for entry in row.values()]
+    kind = np.int64 if max(map(abs, numbers)) < 2**52 else object
+    entries, diagonal = np.array(numbers, kind), np.array([int(row[i]) for i, row in enumerate(rows)], kind)
+    try:
+        scaled = (entries / diagonal[owners(starts)]).astype(float)
+        factors = splu(csr_array((scaled, columns, starts)).tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1)
+    except (RuntimeError, OverflowError):
+        return None
+    condition = np.abs(factors.solve(np.ones(size))).max()
+    if not condition < 2**40:
+        return None
+    width = min(5, int(49 - np.log2(condition)) // 8)  # bytes gained in a step
+    shift = 8 * width
+    determinant_bits = int(sum(map(log2, diagonal.tolist())) + np.log2(np.abs(factors.U.diagonal())).sum()) + 8
+    whole = _split(right, width).astype(kind)
+    kept = (determinant_bits + _GUARD_BITS) // shift + 1
+    steps = len(whole) + 2 * kept
+
+    # Every unknown needs as many digits as the denominator has. Finding the denominator takes twice as many,
+    # but of one random mixture alone.
+    digits = np.empty((len(whole) + kept, size), np.int64)
+    mixture = np.random.default_rng(0).choice([-7, -5, -3, -2, -1, 1, 2, 3, 5, 7], size)
+    mixed = np.empty((steps, 1), np.int64)
+    residual = np.zeros(size, kind)
+    for step in range(steps):
+        if not step % 256:
+            announce("Solving exactly", step / steps)
+        incoming = whole[step] if step < len(whole) else 0
+        estimate = factors.solve(np.asarray(residual / diagonal * 2.0**shift + incoming / diagonal, float))
+        digit = np.rint(estimate.clip(-(2.0**62), 2.0**62)).astype(np.int64)
+        # int64 may wrap here, harmlessly: the true residual is small.
+        residual = (residual << shift) + incoming - np.add.reduceat(entries * digit[columns], starts[:-1])
+        mixed[step] = mixture @ digit
+        if step < len(digits):
+            digits[step] = digit
+
+    denominator = _denominator(_join(mixed, width)[0], 2 * kept * shift, determinant_bits)
+    numerators, denominator = _numerators(_join(digits, width), kept * shift, denominator)
+    solves = all(
+        sum(entry * numerators[column] for column, entry in row.items()) == denominator * value
+        for row, value in zip(rows, right, strict=True)
+    )
+    return (numerators, denominator) if solves else None
+
+
+def _split(numbers: list[Any], width: int) -> Array:
+    """The numbers' signed digits of `width` bytes, one column each, highest first."""
+    count = max(number.bit_length() for number in numbers) // (8 * width) + 1
+    packed = b"".join(int(abs(number)).to_bytes(count * width, "little") for number in numbers)
+    padded = np.zeros((len(numbers), count, 8), np.uint8)
+    padded[..., :width] = np.frombuffer(packed, np.uint8).reshape(len(numbers), count, width)
+    signs = np.array([-1 if number < 0 else 1 for number in numbers])
+    digits: Array = padded.view("<i8")[:, ::-1, 0].T * signs
+    return digits
+
+
+def _join(digits: Array, width: int) -> list[Any]:
+    """The inverse of `_split`, for digits that may be negative or too large. It overwrites them."""
+    for step in range(len(digits) - 1, 0, -1):
+        digits[step - 1] += digits[step] >> 8 * width
+    low = np.ascontiguousarray(digits[:0:-1].T, "<i8").view(np.uint8).reshape(digits.shape[1], -1, 8)[..., :width]
+    bits = 8 * width * (len(digits) - 1)
+    return [
+        fmpz((top << bits) + int.from_bytes(rest.tobytes(), "little"))
+        for top, rest in zip(digits[0].tolist(), low, strict=True)
+    ]
+
+
+def _denominator(scaled: Any, precision: int, most_bits: int) -> Any:
+    """The last convergent's denominator, of at most `most_bits`, for `scaled` / 2^precision."""
+    above = fmpz(1) << precision
+    below = scaled % above
+    before, denominator = fmpz(0), fmpz(1)
+    while below:
+        above, (quotient, below) = below, divmod(above, below)
+        following = before + quotient * denominator
+        if following.bit_length() > most_bits:
+            break
+        before, denominator = denominator, following
+    return denominator
+
+
+def _numerators(scaled: list[Any], precision: int, denominator: Any) -> Solved:
+    """Round each value times the denominator, taking in any small factor that the mixture cancelled."""
+    half = fmpz(1) << (precision - 1)
+    numerators: list[Any] = []
+    for value in scaled:
+        product = value * denominator
+        if (factor := _denominator((product >> (precision - 64)) & (2**64 - 1), 64, 24)) != 1:
+            numerators = [numerator * factor for numerator in numerators]
+            product, denominator = product * factor, denominator * factor
+        numerators.append((product + half) >> precision)
+    return numerators, denominator

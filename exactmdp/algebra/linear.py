@@ -1,0 +1,100 @@
+"""Solve x = b + Px exactly, one strongly connected block at a time."""
+
+from typing import Any
+
+from flint import fmpq_mat, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
+
+from exactmdp.algebra.elimination import Rows, Solved, eliminate
+from exactmdp.algebra.graphs import components
+from exactmdp.algebra.lifting import lift
+from exactmdp.algebra.matrix import Matrix
+from exactmdp.algebra.vector import Ratio, Vector, common_factor, lcm
+
+DENSE_BLOCK = 64  # up to this many unknowns, FLINT's dense solver beats lifting and needs no SciPy
+
+
+def fixed_point(matrix: Matrix, constant: Vector) -> Vector:
+    """The x with x = constant + matrix @ x, for a non-negative matrix whose powers vanish."""
+    if not constant:
+        return constant
+    rows, whole, one = matrix.rows(), matrix.entries.denominator, constant.one
+    zero = (0 * one, one)
+    solution: list[Ratio] = [zero] * len(rows)
+    for block in components(rows):
+        place = {unknown: i for i, unknown in enumerate(block)}
+        scale = one
+        for unknown in block:
+            for column in rows[unknown]:
+                if solution[column] is not zero:
+                    scale = lcm(scale, solution[column][1])
+        equations, right = [], []
+        for unknown in block:
+            shared = common_factor(whole, rows[unknown].values())
+            equation = {place[unknown]: whole // shared}
+            known = constant.numerators[unknown] * equation[place[unknown]] * scale
+            for column, entry in rows[unknown].items():
+                if column in place:
+                    equation[place[column]] = equation.get(place[column], 0) - entry // shared
+                elif solution[column] is not zero:
+                    above, below = solution[column]
+                    known += entry // shared * (scale // below) * above
+            equations.append(equation)
+            right.append(known)
+        if any(right):
+            numerators, determinant = _solve_block(equations, right)
+            shared = common_factor(determinant, numerators)
+            denominator = determinant // shared * scale
+            for unknown, numerator in zip(block, numerators, strict=True):
+                solution[unknown] = (numerator // shared, denominator)
+    return Vector.of(solution, one).scaled((one, constant.denominator))
+
+
+def _solve_block(rows: Rows, right: list[Any]) -> Solved:
+    if len(rows) == 1:
+        return right, rows[0][0]
+    if isinstance(right[0], fmpz):
+        return (len(rows) > DENSE_BLOCK and lift(rows, right)) or _solve_dense(rows, right)
+    return (isinstance(right[0], fmpz_poly) and _solve_pencil(rows, right)) or eliminate(rows, right)
+
+
+def _dense(rows: Rows) -> Any:
+    matrix = fmpz_mat(len(rows), len(rows))
+    for i, row in enumerate(rows):
+        for j, entry in row.items():
+            matrix[i, j] = entry
+    return matrix
+
+
+def _solve_dense(rows: Rows, right: list[Any]) -> Solved:
+    matrix, column = _dense(rows), fmpz_mat(len(right), 1, right)
+    if max(entry.bit_length() for entry in right) > 30 * len(rows):  # keep the long numbers out of the solver
+        inverse, denominator = matrix.inv().numer_denom()
+        return (inverse * column).entries(), denominator
+    solution, denominator = matrix.solve(column).numer_denom()
+    return solution.entries(), denominator
+
+
+def _solve_pencil(rows: Rows, right: list[Any]) -> Solved | None:
+    """Solve (A + xB)v = b, or return None if the matrix is not of that form with A invertible.
+
+    With S = -A⁻¹B, the denominator D is S's reversed characteristic polynomial, and the numerators N obey
+    N = A⁻¹Db + xSN, which gives their coefficients one power at a time.
+    """
+    if any(entry.degree() > 1 for row in rows for entry in row.values()):
+        return None
+    size = len(rows)
+    constant, slope = (_dense([{j: entry[power] for j, entry in row.items()} for row in rows]) for power in (0, 1))
+    if not (determinant := constant.det()):
+        return None
+    inverse, below = constant.inv().numer_denom()
+    step = -(inverse * slope)
+    characteristic = (fmpq_mat(step) / below).charpoly()
+    denominator = (fmpq_poly(characteristic.coeffs()[::-1]) * determinant).numer()
+    length = size + max(entry.degree() for entry in right)
+    products = [(denominator * entry).coeffs()[:length] for entry in right]
+    sources = (inverse * fmpz_mat([row + [0] * (length - len(row)) for row in products])).transpose().tolist()
+    column, coefficients = fmpz_mat(size, 1), []
+    for source in sources:
+        column = (fmpz_mat(size, 1, source) + step * column) / below
+        coefficients.append(column.entries())
+    return [fmpz_poly(list(row)) for row in zip(*coefficients, strict=True)], denominator

@@ -1,0 +1,84 @@
+"""Sparse matrices of fractions, stored by rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from exactmdp.algebra.vector import Array, Element, Ratio, Vector
+
+
+def starts_of(lengths: Array) -> Array:
+    """Where runs of these lengths start when laid end to end, and where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.intp)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def owners(starts: Array) -> Array:
+    """The run that each position belongs to."""
+    return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
+
+
+def gather(starts: Array, runs: Array) -> tuple[Array, Array]:
+    """The positions in the chosen runs, and the starts of those runs among them."""
+    lengths = starts[runs + 1] - starts[runs]
+    new_starts = starts_of(lengths)
+    return np.repeat(starts[runs] - new_starts[:-1], lengths) + np.arange(new_starts[-1]), new_starts
+
+
+def firsts(mask: Array, starts: Array) -> Array:
+    """The first position that the mask holds in each run; every run must have one."""
+    held = np.flatnonzero(mask)
+    return held[np.searchsorted(held, starts[:-1])]
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """Row i has `entries[k]` in `columns[k]` for k from `starts[i]` to `starts[i + 1]`; repeats add up."""
+
+    starts: Array
+    columns: Array
+    entries: Vector
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __matmul__(self, vector: Vector) -> Vector:
+        return (self.entries * vector[self.columns]).sums(self.starts)
+
+    def __getitem__(self, rows: Array) -> Matrix:
+        positions, starts = gather(self.starts, rows)
+        return Matrix(starts, self.columns[positions], self.entries[positions])
+
+    def scaled(self, factor: Ratio) -> Matrix:
+        return Matrix(self.starts, self.columns, self.entries.scaled(factor))
+
+    def only(self, kept: Array) -> Matrix:
+        """The matrix with just the entries in the mask."""
+        return Matrix(starts_of(kept)[self.starts], self.columns[kept], self.entries[kept])
+
+    def only_rows(self, kept: Array) -> Matrix:
+        """The matrix with the rows outside the mask emptied."""
+        return self.only(kept[owners(self.starts)])
+
+    def transposed(self) -> Matrix:
+        """The transpose of a square matrix."""
+        order = np.argsort(self.columns, kind="stable")
+        starts = starts_of(np.bincount(self.columns, minlength=len(self)))
+        return Matrix(starts, owners(self.starts)[order], self.entries[order])
+
+    def successors(self) -> list[list[int]]:
+        columns = self.columns.tolist()
+        return [columns[low:high] for low, high in pairwise(self.starts.tolist())]
+
+    def rows(self) -> list[dict[int, Element]]:
+        """Each row's numerators by column."""
+        rows: list[dict[int, Element]] = [{} for _ in range(len(self))]
+        cells = zip(owners(self.starts).tolist(), self.columns.tolist(), self.entries.numerators, strict=True)
+        for index, column, entry in cells:
+            row = rows[index]
+            row[column] = row[column] + entry if column in row else entry
+        return rows

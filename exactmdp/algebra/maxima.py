@@ -1,0 +1,50 @@
+"""The largest of some expressions: one of them where that is certain, else a `Max`."""
+
+from collections.abc import Collection, Iterable
+from itertools import islice
+from math import prod
+
+import sympy
+from flint import fmpz_mpoly_ctx
+
+from exactmdp.algebra.order import sign
+from exactmdp.algebra.ring import Ring, Terms
+from exactmdp.errors import LimitError
+
+_MOST_PARTS = 5000
+
+
+def extreme(candidates: Iterable[sympy.Expr], sense: int, unit: Collection[sympy.Symbol]) -> sympy.Expr:
+    """The maximum, or for sense -1 the minimum. The `unit` symbols are known to lie between 0 and 1."""
+    kept: list[sympy.Expr] = []
+    for candidate in candidates:
+        if not any(_never_negative(sense * (other - candidate), unit) for other in kept):
+            kept = [other for other in kept if not _never_negative(sense * (candidate - other), unit)]
+            kept.append(candidate)
+    if (
+        len(kept) > 1
+        and next(islice(sympy.preorder_traversal(sympy.Tuple(*kept)), _MOST_PARTS, None), None) is not None
+    ):
+        raise LimitError(f"the maxima nest past the limit of {_MOST_PARTS:,} parts; give the symbols values")
+    return kept[0] if len(kept) == 1 else (sympy.Max if sense > 0 else sympy.Min)(*kept, evaluate=False)
+
+
+def _never_negative(expression: sympy.Expr, unit: Collection[sympy.Symbol]) -> bool:
+    if (known := sign(expression)) is not None:
+        return known >= 0
+    ring = Ring([expression])
+    if not all(atom in unit for atom in ring.atoms):
+        return False
+    above, below = ring.ratio(expression)
+    return _has_no_negative_bernstein_term(ring.terms(above * below), len(ring.atoms))
+
+
+def _has_no_negative_bernstein_term(terms: Terms, variables: int) -> bool:
+    """Put t/(1 + t) for each variable: if no coefficient is then negative, neither is the polynomial on [0, 1]."""
+    generators = fmpz_mpoly_ctx.get(("x", variables), "lex").gens()
+    degrees = [max(powers[i] for powers in terms) + 8 for i in range(variables)]  # a higher degree sharpens the test
+    total = sum(
+        c * prod(t**n * (1 + t) ** (degree - n) for t, n, degree in zip(generators, powers, degrees, strict=True))
+        for powers, c in terms.items()
+    )
+    return all(c > 0 for c in total.coeffs())

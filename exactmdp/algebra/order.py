@@ -1,0 +1,137 @@
+"""Order the elements of a ring: as numbers, or as functions of one symbol at or just past a point."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import sympy
+from flint import fmpz_poly
+
+from exactmdp.algebra import algebraic
+from exactmdp.algebra.matrix import owners
+from exactmdp.algebra.reals import TOP, Real, between, roots, sign_of
+from exactmdp.algebra.ring import Ring, Terms
+from exactmdp.algebra.vector import Array, Element, Vector
+from exactmdp.errors import InputError
+
+
+class Order:
+    """Signs in a ring. With a `point`, the ring's one symbol sits there, or infinitely close above it if `past`.
+
+    `asked` keeps each element whose sign was taken: a decision made here holds until the first of their roots.
+    """
+
+    def __init__(self, ring: Ring, point: Real | None = None, *, past: bool = False) -> None:
+        self.ring, self.point, self.past = ring, point, past
+        self.asked: list[Element] = []
+        self.constants = {i: value for i, atom in enumerate(ring.atoms) if (value := algebraic.constant(atom))}
+        self.free = [i for i in range(len(ring.atoms)) if i not in self.constants]
+
+    def sign(self, element: Element) -> int:
+        if not self.ring.atoms:
+            return sign_of(element)
+        if not element:
+            return 0
+        if self.point is None:
+            sign = self.constant_sign(element)
+            if sign is None:
+                unknown = ", ".join(str(self.ring.atoms[i]) for i in self.free)
+                raise InputError(f"cannot compare values that depend on {unknown}; give rational or algebraic numbers")
+            return sign
+        self.asked.append(element)
+        if len(self.ring.atoms) > 1:
+            return self._sign_among_constants(element, self.point)
+        while not (sign := self.point.sign_at(element)) and self.past:
+            element = element.derivative()
+        return sign
+
+    def _sign_among_constants(self, element: Element, point: Real) -> int:
+        if self.past:  # no root lies in between, so a nearby rational has the same sign
+            point = between(point, min(roots(self.norm(element), point), default=TOP))
+        return algebraic.sign_at(self.ring.terms(element), self._filled(point))
+
+    def _filled(self, point: Real) -> list[Real]:
+        return [self.constants.get(i, point) for i in range(len(self.ring.atoms))]
+
+    def constant_sign(self, element: Element) -> int | None:
+        """The sign of an element that the free atoms do not affect, else None."""
+        if not self.free and len(self.constants) == 1:
+            return self.constants[0].sign_at(element)
+        signs = {powers: self._coefficient_sign(terms) for powers, terms in self._by_free_powers(element).items()}
+        if any(sign and any(powers) for powers, sign in signs.items()):
+            return None
+        return signs.get((0,) * len(self.free), 0)
+
+    def _coefficient_sign(self, terms: Terms) -> int:
+        return algebraic.sign_at(terms, list(self.constants.values())) if self.constants else sign_of(terms[()])
+
+    def _by_free_powers(self, element: Element) -> dict[tuple[int, ...], Terms]:
+        groups: dict[tuple[int, ...], Terms] = {}
+        for powers, c in self.ring.terms(element).items():
+            groups.setdefault(tuple(powers[i] for i in self.free), {})[tuple(powers[i] for i in self.constants)] = c
+        return groups
+
+    def nonzero(self, vector: Vector) -> Array:
+        """Where the vector is not zero; without a point, where it is not zero for all values of the symbols."""
+        if self.point is None and self.free:
+            return np.array([self.constant_sign(element) != 0 for element in vector.numerators], bool)
+        return self.signs(vector).astype(bool)
+
+    def signs(self, vector: Vector) -> Array:
+        if self.ring.atoms:
+            signs = np.array([self.sign(element) for element in vector.numerators], np.int8)
+        else:
+            signs = (vector.numerators > 0).view(np.int8) - (vector.numerators < 0).view(np.int8)
+        return signs * np.int8(self.sign(vector.denominator))
+
+    def extremes(self, vector: Vector, starts: Array, senses: Array) -> Array:
+        """A mask of the largest entries in each run, or of the smallest where the run's sense is -1."""
+        runs = owners(starts)
+        flipped = (senses * self.sign(vector.denominator) < 0)[runs]
+        scores = np.negative(vector.numerators, out=vector.numerators.copy(), where=flipped)
+        if not self.ring.atoms:
+            mask: Array = scores == np.maximum.reduceat(scores, starts[:-1])[runs]
+            return mask
+        mask = np.zeros(len(scores), bool)
+        for low, high in pairwise(starts.tolist()):
+            best = [low]
+            for position in range(low + 1, high):
+                if (sign := self.sign(scores[position] - scores[best[0]])) >= 0:
+                    best = [position] if sign else [*best, position]
+            mask[best] = True
+        return mask
+
+    def norm(self, element: Element) -> Any:
+        """An integer polynomial in the one free symbol that has every root of the element."""
+        if isinstance(element, fmpz_poly):
+            return element
+        return algebraic.norm(self.ring.terms(element), self.constants, self.free[0])
+
+    def asked_polynomials(self) -> Iterator[Any]:
+        distinct = {tuple(self.ring.terms(element).items()): element for element in self.asked}
+        return map(self.norm, distinct.values())
+
+
+def sign(number: sympy.Expr) -> int | None:
+    """The exact sign of an expression, or None if it depends on a symbol or is not algebraic."""
+    if number.is_Rational:
+        return sign_of(number.p)
+    if number in (sympy.oo, -sympy.oo):
+        return 1 if number > 0 else -1
+    ring = Ring([number])
+    above, below = map(Order(ring).constant_sign, ring.ratio(number))
+    if below == 0:
+        raise InputError("an expression divides by zero")
+    return 0 if above == 0 else None if above is None or below is None else above * below
+
+
+def equal(first: sympy.Expr, second: sympy.Expr) -> bool:
+    """Whether two expressions are the same number, or the same function."""
+    if first == second or (first.is_Number and second.is_Number):
+        return bool(first == second)
+    if first.has(sympy.oo, -sympy.oo) or second.has(sympy.oo, -sympy.oo):
+        return False
+    ring = Ring([first, second])
+    (a, b), (c, d) = ring.ratio(first), ring.ratio(second)
+    return Order(ring).constant_sign(a * d - b * c) == 0

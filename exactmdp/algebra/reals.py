@@ -1,0 +1,228 @@
+"""Real algebraic numbers, and the real roots of integer polynomials."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import total_ordering
+from itertools import pairwise
+from typing import Any
+
+import sympy
+from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
+
+_SHORT_RADICAL_BITS = 24
+_SHIFT = fmpz_poly([1, 1])
+
+
+def sign_of(number: Any) -> int:
+    """The sign of a rational, or of a ball that excludes zero; 0 for one that does not."""
+    return int(number > 0) - int(number < 0)
+
+
+@total_ordering
+class Real:
+    """The one root of an irreducible polynomial between `low` and `high`, or an end of the real line.
+
+    The interval shrinks as questions need it to. For a rational number it is a point.
+    """
+
+    def __init__(self, polynomial: Any, low: Any, high: Any, infinite: int = 0) -> None:
+        self.polynomial, self.low, self.high, self.infinite = polynomial, low, high, infinite
+        self._ball: tuple[int, Any] = (0, None)
+
+    @classmethod
+    def rational(cls, value: Any) -> Real:
+        value = fmpq(value)
+        return cls(fmpz_poly([-value.p, value.q]), value, value)
+
+    @property
+    def is_rational(self) -> bool:
+        return not self.infinite and self.low == self.high
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Real) and self._compare(other) == 0
+
+    def __lt__(self, other: Real) -> bool:
+        return self._compare(other) < 0
+
+    def __hash__(self) -> int:
+        return hash((self.infinite, *self.polynomial.coeffs()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self.polynomial.coeffs(), self.low, self.high, self.infinite)
+
+    def _compare(self, other: Real) -> int:
+        if self.infinite or other.infinite:
+            return sign_of(self.infinite - other.infinite)
+        bits = 16
+        while (low := max(self.low, other.low)) <= (high := min(self.high, other.high)):
+            if self.polynomial == other.polynomial and self.polynomial(low) * self.polynomial(high) <= 0:
+                return 0
+            bits *= 2
+            self.refine(bits)
+            other.refine(bits)
+        return sign_of(self.low - other.low)
+
+    def refine(self, bits: int) -> None:
+        """Shrink the interval to 2^-bits. The secant picks one of ever more slices (Abbott's method)."""
+        polynomial, slices = self.polynomial, 4
+        while (width := self.high - self.low) * (fmpz(1) << bits) > 1:
+            slices = min(slices, 1 << (width * (fmpz(1) << bits)).ceil().bit_length())
+            at_low, at_high = polynomial(self.low), polynomial(self.high)
+            nearest = self.low + width * (slices * at_low / (at_low - at_high)).round() / slices
+            for cut in (nearest, nearest - width / slices, nearest + width / slices):
+                if self.low < cut < self.high:
+                    if sign_of(polynomial(cut)) == sign_of(at_low):
+                        self.low = cut
+                    else:
+                        self.high = cut
+            slices = slices * slices if (self.high - self.low) * slices <= width else 2
+
+    def ball(self, bits: int) -> Any:
+        """A ball around the number, of radius about 2^-bits."""
+        if self._ball[0] < bits:
+            self.refine(bits)
+            with ctx.workprec(bits + 32):
+                self._ball = bits, arb(self.low).union(arb(self.high))
+        return self._ball[1]
+
+    def sign_at(self, polynomial: Any) -> int:
+        """The sign of a polynomial at this number."""
+        if self.infinite:
+            return sign_of(polynomial.leading_coefficient()) * int(self.infinite ** (polynomial.degree() % 2))
+        if self.is_rational:
+            return sign_of(polynomial(self.low))
+        bits = 128
+        while True:
+            with ctx.workprec(bits):
+                if sign := sign_of(arb_poly(polynomial)(self.ball(bits))):
+                    return sign
+            if bits == 128 and not polynomial % self.polynomial:
+                return 0
+            bits *= 2
+
+    def expression(self) -> sympy.Expr:
+        """A rational, a radical where that is short, else a `CRootOf`."""
+        if self.infinite:
+            return self.infinite * sympy.oo
+        if self.is_rational:
+            return sympy.Rational.from_coprime_ints(int(self.low.p), int(self.low.q))
+        coefficients = [int(c) for c in self.polynomial.coeffs()]
+        if self.polynomial.height_bits() <= _SHORT_RADICAL_BITS:
+            if len(coefficients) == 3:
+                c, b, a = coefficients
+                return (self.sign_at(self.polynomial.derivative()) * sympy.sqrt(b * b - 4 * a * c) - b) / (2 * a)
+            if not any(coefficients[1:-1]):
+                size = sympy.root(abs(sympy.Rational(coefficients[0], coefficients[-1])), len(coefficients) - 1)
+                return self.sign_at(fmpz_poly([0, 1])) * size
+        index = sum(1 for _ in _isolate(self.polynomial, -_root_bound(self.polynomial), self.low))
+        # The public constructor would factor the polynomial and isolate its roots again, far more slowly.
+        return sympy.CRootOf._new(sympy.PurePoly(coefficients[::-1], sympy.Symbol("x")), index)
+
+
+def _restore(coefficients: list[Any], low: Any, high: Any, infinite: int) -> Real:
+    return Real(fmpz_poly(coefficients), low, high, infinite)
+
+
+BOTTOM, TOP = (Real(fmpz_poly([1]), None, None, side) for side in (-1, 1))
+
+
+def roots(polynomial: Any, low: Real = BOTTOM, high: Real = TOP) -> list[Real]:
+    """The distinct real roots strictly between `low` and `high`, in rising order."""
+    for end in (low, high):
+        while polynomial and not end.infinite and not polynomial % end.polynomial:
+            if end.is_rational or _variations(end.polynomial, *_bracket(end.polynomial, low, high)) == 1:
+                polynomial //= end.polynomial
+            else:
+                break
+    if polynomial.degree() < 1 or not _may_have_root(polynomial, *_bracket(polynomial, low, high)):
+        return []
+    found = []
+    for factor, _ in polynomial.factor()[1]:
+        if factor.degree() == 1:
+            found.append(Real.rational(fmpq(-factor[0], factor[1])))
+        else:
+            found += [Real(factor, *ends) for ends in _isolate(factor, *_bracket(factor, low, high))]
+    return sorted(root for root in found if low < root < high)
+
+
+def first_root(polynomials: Iterable[Any], low: Real, high: Real) -> Real:
+    """The least root of any of the polynomials above `low`, or `high` if none comes before it."""
+    for polynomial in polynomials:
+        high = min(roots(polynomial, low, high), default=high)
+    return high
+
+
+def between(low: Real, high: Real) -> Real:
+    """A rational with a small denominator strictly between the two."""
+    if low.infinite or high.infinite:
+        if low < Real.rational(0) < high:
+            return Real.rational(0)
+        return Real.rational(high.low.floor() - 1 if low.infinite else low.high.ceil() + 1)
+    bits = 16
+    while not low.high < high.low:
+        low.refine(bits)
+        high.refine(bits)
+        bits *= 2
+    return Real.rational(_simplest(low.high, high.low))
+
+
+def _simplest(low: Any, high: Any) -> Any:
+    """The first fraction of the open interval's continued-fraction tree."""
+    terms = []
+    while high is not None and low.floor() + 1 >= high:
+        terms.append(whole := low.floor())
+        low, high = 1 / (high - whole), None if low == whole else 1 / (low - whole)
+    value = fmpq(low.floor() + 1)
+    for term in reversed(terms):
+        value = term + 1 / value
+    return value
+
+
+def _root_bound(polynomial: Any) -> Any:
+    return fmpq(fmpz(4) << (polynomial.height_bits() - polynomial.leading_coefficient().bit_length() + 1))
+
+
+def _bracket(polynomial: Any, low: Real, high: Real) -> tuple[Any, Any]:
+    """Rational ends that take in every root between the two. Short ends keep Descartes' rule cheap."""
+
+    def end(point: Real, side: int) -> Any:
+        if point.infinite:
+            return side * _root_bound(polynomial)
+        if point.is_rational:
+            return point.low
+        point.refine(24)
+        return fmpq((point.low * 2**24).floor() if side < 0 else (point.high * 2**24).ceil(), 2**24)
+
+    return end(low, -1), end(high, 1)
+
+
+def _variations(polynomial: Any, low: Any, high: Any) -> int:
+    """Descartes' bound on the number of roots in the open interval; 0 and 1 are exact."""
+    if low >= high:
+        return 0
+    from_low = fmpq_poly(polynomial)(fmpq_poly([low, high - low])).numer()
+    signs = [c > 0 for c in fmpz_poly(from_low.coeffs()[::-1])(_SHIFT).coeffs() if c]
+    return sum(left != right for left, right in pairwise(signs))
+
+
+def _may_have_root(polynomial: Any, low: Any, high: Any, halvings: int = 4) -> bool:
+    """False only if there is no root in the open interval. This is far cheaper than factoring."""
+    if (count := _variations(polynomial, low, high)) % 2 or not count or not halvings:
+        return count > 0
+    middle = (low + high) / 2
+    halves = ((low, middle), (middle, high))
+    return not polynomial(middle) or any(_may_have_root(polynomial, *half, halvings - 1) for half in halves)
+
+
+def _isolate(polynomial: Any, low: Any, high: Any) -> Iterator[tuple[Any, Any]]:
+    """An interval around each root of a polynomial that has no rational or repeated one."""
+    pending = [(low, high)]
+    while pending:
+        low, high = pending.pop()
+        count = _variations(polynomial, low, high)
+        if count == 1:
+            yield low, high
+        elif count:
+            middle = fmpq(0) if low < 0 < high else (low + high) / 2
+            pending += [(middle, high), (low, middle)]
