@@ -1,0 +1,1 @@
+"""From what people type to sympy objects. No text is ever run."""

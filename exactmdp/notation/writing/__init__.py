@@ -1,0 +1,1 @@
+"""From results to text, JSON, Markdown, CSV, HTML and LaTeX."""

@@ -1,0 +1,119 @@
+"""What a result says, before any notation is chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TypeAlias
+
+import sympy
+
+from exactmdp.algebra.decimals import decimal
+from exactmdp.algebra.sets import Span
+from exactmdp.notation.names import label
+from exactmdp.notation.writing.formula import Formula, Part, formula, joined
+
+
+@dataclass(frozen=True)
+class Best:
+    """A cell marked as optimal."""
+
+    part: Part
+
+
+Cell: TypeAlias = Part | Best
+
+
+@dataclass(frozen=True)
+class Heading:
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True)
+class Note:
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A number in a cell is shown with its decimal. Rows may be lazy, so that an abridged table costs little."""
+
+    header: Sequence[Part]
+    rows: Iterable[Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """`subject` = each of the steps in turn."""
+
+    subject: Part
+    steps: Sequence[Part]
+    relation: str = "="
+
+
+Block: TypeAlias = Heading | Note | Table | Derivation
+
+
+def note(*parts: Part) -> Note:
+    return Note(parts)
+
+
+def heading(*parts: Part) -> Heading:
+    return Heading(parts)
+
+
+def with_decimal(value: Part) -> Part:
+    """A number followed by its decimal, where that adds something."""
+    if (
+        not isinstance(value, sympy.Expr)
+        or (value.is_Integer and abs(value.p) < 10**15)
+        or not (found := decimal(value))
+    ):
+        return value
+    return formula("{} = {}" if found[1] else "{} ≈ {}", value, numeral(found[0]))
+
+
+def numeral(text: str) -> Formula:
+    """A decimal as `decimal` writes it."""
+    mantissa, _, exponent = text.partition("e")
+    return formula(f"{mantissa}·10^{{}}", sympy.Integer(exponent)) if exponent else formula(mantissa)
+
+
+def names(items: Iterable[object], most: int = 20) -> str:
+    labels = [label(item) for item in items]
+    separator = "; " if any("," in text for text in labels) else ", "
+    return separator.join(labels[:most]) + (f" and {len(labels) - most:,} more" if len(labels) > most else "")
+
+
+def ranges(symbol: sympy.Symbol, spans: Iterable[Span]) -> Formula:
+    """Intervals as inequalities, such as 0 ≤ γ < 1/2."""
+
+    def one(span: Span) -> Formula:
+        low, high = span.low.expression(), span.high.expression()
+        if span.is_point:
+            return formula("{} = {}", symbol, low)
+        if span.high.infinite and not span.low.infinite:
+            return formula("{} ≥ {}" if span.has_low else "{} > {}", symbol, low)
+        upper = formula("{} ≤ {}" if span.has_high else "{} < {}", symbol, high)
+        if span.low.infinite and not span.high.infinite:
+            return upper
+        return formula("{} ≤ {}" if span.has_low else "{} < {}", low, upper)
+
+    parts = [part for span in spans for part in (" or ", one(span))]
+    return joined("", parts[1:])
+
+
+def abridged(blocks: Iterable[Block], most: int | None, hint: str) -> Iterator[Block]:
+    """At most that many blocks, and that many rows of each table."""
+    for count, block in enumerate(blocks):
+        if count == most:
+            yield note(f"… the rest is left out; {hint}")
+            return
+        if isinstance(block, Table):
+            rows = list(islice(block.rows, None if most is None else most + 1))
+            yield replace(block, rows=rows[:most])
+            if most is not None and len(rows) > most:
+                yield note(f"… rows after the first {most:,} are left out; {hint}")
+        else:
+            yield block
