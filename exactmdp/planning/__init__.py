@@ -1,0 +1,1 @@
+"""Questions about a known model: values, optimal policies, regions, worked steps and certificates."""

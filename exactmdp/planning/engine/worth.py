@@ -1,0 +1,61 @@
+"""Values that may be infinite."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import sympy
+
+from exactmdp.algebra.express import reader
+from exactmdp.algebra.order import Order, sign
+from exactmdp.algebra.ring import Ring
+from exactmdp.algebra.vector import Array, Vector
+from exactmdp.planning.engine.bellman import Bellman
+
+
+@dataclass(frozen=True, eq=False)
+class Worth:
+    """An entry is infinite, with the sign of its growth, where that is not zero."""
+
+    finite: Vector
+    growth: Vector | None = None
+
+    def __getitem__(self, chosen: Array) -> Worth:
+        return Worth(self.finite[chosen], self.growth[chosen] if self.growth else None)
+
+    def infinities(self, order: Order) -> Array:
+        return order.signs(self.growth) if self.growth else np.zeros(len(self.finite), np.int8)
+
+    def equals(self, other: Worth, order: Order) -> Array:
+        """A mask of the entries at which the two agree."""
+        signs = self.infinities(order)
+        alike: Array = signs == other.infinities(order)
+        return alike & ~order.nonzero((self.finite - other.finite).only(alike & (signs == 0)))
+
+    def greedy(self, bellman: Bellman, order: Order) -> Array:
+        """A mask of each state's best choices."""
+        signs = self.infinities(order)
+        scores = signs * bellman.senses[bellman.owner]
+        leading = scores == np.maximum.reduceat(scores, bellman.starts[:-1])[bellman.owner]
+        best = np.zeros(len(signs), bool)
+        best[leading] = bellman.restricted(leading).greedy(self.finite.only(signs == 0)[leading], order)
+        return best
+
+    def reader(self, ring: Ring, order: Order | None = None) -> Callable[[int], sympy.Expr]:
+        """Without an order, an entry whose growth depends on a symbol is a `Piecewise`."""
+        finite = reader(ring, self.finite)
+        if not self.growth:
+            return finite
+        if order is not None:
+            signs = self.infinities(order).tolist()
+            return lambda i: signs[i] * sympy.oo if signs[i] else finite(i)
+        growth = reader(ring, self.growth)
+
+        def read(i: int) -> sympy.Expr:
+            if (known := sign(rate := growth(i))) is None:
+                return sympy.Piecewise((sympy.oo, rate > 0), (-sympy.oo, rate < 0), (finite(i), True))
+            return known * sympy.oo if known else finite(i)
+
+        return read

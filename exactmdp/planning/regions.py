@@ -1,0 +1,341 @@
+"""The optimal policy as an exact function of γ, or of any one parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import sympy
+
+from exactmdp.algebra.order import equal
+from exactmdp.algebra.sets import Span, as_set, merged, require_rational_function, where
+from exactmdp.errors import InputError, UnknownNameError
+from exactmdp.model.building import put_in
+from exactmdp.model.lookup import Lookup, nested
+from exactmdp.model.mdp import MDP
+from exactmdp.model.outcomes import Action, State
+from exactmdp.model.policy import policy_data
+from exactmdp.notation import symbols
+from exactmdp.notation.names import label, quoted, suggestion
+from exactmdp.notation.reading.numbers import Number
+from exactmdp.notation.writing.formula import applied, formula, joined
+from exactmdp.notation.writing.json import Name
+from exactmdp.notation.writing.presentable import Presentable
+from exactmdp.notation.writing.report import Block, Table, heading, note, ranges, with_decimal
+from exactmdp.planning import parametric, settings
+from exactmdp.planning.engine.bellman import Bellman
+from exactmdp.planning.optimum import optimum
+from exactmdp.planning.ranges import valid_range
+from exactmdp.planning.results import Solution, chosen, grids, q_table
+
+Pieces: TypeAlias = list[tuple[Span, sympy.Expr]]
+_FEW_STATES = 12
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Region(Presentable):
+    """A largest interval on which one policy is optimal, with V* and Q* there in closed form."""
+
+    model: MDP
+    symbol: sympy.Symbol
+    span: Span
+    policy: Mapping[State, Action]
+    optimal_actions: Mapping[State, tuple[Action, ...]]
+    values: Mapping[State, sympy.Expr]
+    q: Mapping[tuple[State, Action], sympy.Expr]
+    schedule: tuple[Mapping[State, Action], ...] = ()  # under a horizon: with 1, 2, ... steps left
+    blackwell: bool = False
+
+    @property
+    def low(self) -> sympy.Expr:
+        return self.span.low.expression()
+
+    @property
+    def high(self) -> sympy.Expr:
+        return self.span.high.expression()
+
+    @property
+    def interval(self) -> sympy.Set:
+        return self.span.as_set()
+
+    def report(self) -> Iterator[Block]:
+        yield heading("For ", ranges(self.symbol, [self.span]), " (Blackwell-optimal)" * self.blackwell)
+        yield from grids(self.model, None, self.optimal_actions)
+        rows = ([label(s), value, label(self.policy.get(s, ""))] for s, value in self.values.items())
+        yield Table(["state", formula("V*"), "policy"], rows)
+        if len(self.model.states) <= _FEW_STATES and not self.model.layout:
+            yield q_table(formula("Q*"), self.q, self.optimal_actions)
+        if len(self.schedule) > 1:
+            stages = (
+                [str(k), ", ".join(f"{label(s)}: {label(a)}" for s, a in p.items())]
+                for k, p in enumerate(self.schedule, 1)
+            )
+            yield Table(["steps left", "policy"], stages)
+
+    def data(self) -> dict[str, Any]:
+        data = {
+            "from": self.low,
+            "to": self.high,
+            "includes_from": self.span.has_low,
+            "includes_to": self.span.has_high,
+            "policy": policy_data(self.policy),
+            "optimal_actions": {state: [*map(Name, actions)] for state, actions in self.optimal_actions.items()},
+            "values": self.values,
+            "q": nested(self.q),
+            "blackwell": self.blackwell,
+        }
+        return data | ({"schedule": [*map(policy_data, self.schedule)]} if self.schedule else {})
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Regions(Presentable):
+    """The range, cut into regions. `values` and `q` are `Piecewise` functions on all of it."""
+
+    model: MDP
+    symbol: sympy.Symbol
+    span: Span
+    regions: tuple[Region, ...]
+    special_points: tuple[Region, ...]  # at γ = 1: values of the symbol that no region's closed forms cover
+    undefined: tuple[sympy.Expr, ...]  # at γ = 1: values at which a total swings for ever
+    parts: tuple[tuple[Span, Solution], ...]  # spans that do not overlap, each with one form for V* and Q*
+
+    def __iter__(self) -> Iterator[Region]:
+        return iter(self.regions)
+
+    def __len__(self) -> int:
+        return len(self.regions)
+
+    def __getitem__(self, index: int) -> Region:
+        return self.regions[index]
+
+    @property
+    def breakpoints(self) -> list[sympy.Expr]:
+        return [region.low for region in self.regions[1:]]
+
+    @property
+    def blackwell_policy(self) -> Mapping[State, Action] | None:
+        """The policy that is optimal for every γ close enough to 1, if γ is what varies."""
+        return self.regions[-1].policy if self.regions[-1].blackwell else None
+
+    @property
+    def policy(self) -> Mapping[State, Action]:
+        """The one policy that is optimal on the whole range, if there is one."""
+        if len(self.regions) > 1:
+            raise InputError(f"the optimal policy depends on {self.symbol}; read it from one of the `regions`")
+        return self.regions[0].policy
+
+    @property
+    def values(self) -> Mapping[State, sympy.Expr]:
+        return _stitched(self.symbol, [(span, part.values) for span, part in self.parts], always=True)
+
+    @property
+    def q(self) -> Mapping[tuple[State, Action], sympy.Expr]:
+        return _stitched(self.symbol, [(span, part.q) for span, part in self.parts], always=True)
+
+    def pieces(self, quantity: Callable[[Solution], sympy.Expr]) -> Pieces:
+        """A quantity's closed form on each part of the range."""
+        return [(span, quantity(part)) for span, part in self.parts]
+
+    def where_optimal(self, state: State, action: Action) -> sympy.Set:
+        """The exact set on which Q*(state, action) = V*(state), isolated points included."""
+        return self.optimal_set(state, action).set
+
+    def optimal_set(self, state: State, action: Action) -> OptimalSet:
+        """`where_optimal` as a result that can show itself."""
+        state, action, *_ = self.model.outcomes(state, action)[0]
+        gaps = self.pieces(lambda part: difference(part.q[state, action], part.values[state]))
+        spans = merged(found for span, gap in gaps for found in where(gap, {0}, self.symbol, span))
+        return OptimalSet(state, action, self.symbol, tuple(spans))
+
+    def report(self) -> Iterator[Block]:
+        yield heading("Optimal policies for ", ranges(self.symbol, [self.span]))
+        if len(self.regions) > 1:
+            pairs = zip(self.regions, self.regions[1:], strict=False)
+            yield Table(
+                ["breakpoint", "what changes"], ([after.low, _changes(before, after)] for before, after in pairs)
+            )
+        else:
+            yield note("One policy is optimal throughout.")
+        for region in sorted((*self.regions, *self.special_points), key=lambda r: (r.span.low, r.span.high)):
+            yield from region.report()
+        for point in self.undefined:
+            yield note(
+                "At ",
+                formula("{} = {}", self.symbol, with_decimal(point)),
+                " a total swings for ever and has no limit.",
+            )
+        yield from self.model.state_notes()
+
+    def data(self) -> dict[str, Any]:
+        return {
+            "over": self.symbol,
+            "breakpoints": self.breakpoints,
+            "regions": [region.data() for region in self.regions],
+            "special_points": [point.data() for point in self.special_points],
+            "undefined": self.undefined,
+        }
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class OptimalSet(Presentable):
+    state: State
+    action: Action
+    symbol: sympy.Symbol
+    spans: tuple[Span, ...]
+
+    @property
+    def set(self) -> sympy.Set:
+        return as_set(self.spans)
+
+    def report(self) -> Iterator[Block]:
+        claim = joined(" = ", [applied("Q*", self.state, self.action), applied("V*", self.state)])
+        yield note(claim, *([" where ", ranges(self.symbol, self.spans)] if self.spans else [" nowhere in the range"]))
+        yield from irrational_ends(self.spans)
+
+    def data(self) -> dict[str, Any]:
+        return {"state": Name(self.state), "action": Name(self.action), "over": self.symbol, "set": self.set}
+
+
+def irrational_ends(spans: Sequence[Span]) -> Iterator[Block]:
+    ends = dict.fromkeys(
+        end for span in spans for end in (span.low, span.high) if not end.is_rational and not end.infinite
+    )
+    yield from (note(with_decimal(end.expression())) for end in ends)
+
+
+def regions(
+    model: MDP,
+    over: str | sympy.Symbol | None = None,
+    low: Number | None = None,
+    high: Number | None = None,
+    *,
+    gamma: Number | None = None,
+    horizon: int | None = None,
+    final: Mapping[Any, Number] | None = None,
+) -> Regions:
+    """Split the range of γ, or of the symbol `over`, into the largest intervals with one optimal policy.
+
+    >>> import exactmdp as em
+    >>> regions(em.example("two-state")).breakpoints
+    [10/11]
+    """
+    model, symbol, discount = varying(model, over, gamma)
+    if final is not None and horizon is None:
+        raise InputError("final values need a horizon")
+    last = settings.table_of_values(model, final)
+    free = settings.unknowns(model, discount, last)
+    if symbol not in free:
+        raise UnknownNameError(f"the model has no symbol {quoted(symbol)}; {suggestion(symbol, free)}")
+    settings.require_numbers([other for other in free if other != symbol], "which action is best also")
+    bellman = Bellman.of(model, discount, [symbol, *last])
+    require_rational_function(bellman.ring, symbol)
+    span = valid_range(model, symbol, discount, (low, high), finite=horizon is not None)
+    if horizon is not None:
+        found = parametric.finite(bellman, span, bellman.ring.vector(last), settings.count("the horizon", horizon, 1))
+    elif discount == 1:
+        settings.require_plain_rewards(model)
+        found = parametric.undiscounted(model, bellman, span)
+    else:
+        found = parametric.discounted(bellman, span)
+    return _assembled(model, symbol, discount, horizon, span, *found)
+
+
+def varying(model: MDP, over: str | sympy.Symbol | None, gamma: Number | None) -> tuple[MDP, sympy.Symbol, sympy.Expr]:
+    """The model with the symbol left free, the symbol, and the discount."""
+    symbol = symbols.gamma if over is None else symbols.symbol(over)
+    if symbol != symbols.gamma:
+        return model.free(symbol), symbol, settings.discount(model.free(symbol), gamma)
+    if gamma is not None and settings.discount(model, gamma) != symbol:
+        raise InputError("γ has a value, so name the symbol that varies (--over NAME), or leave γ out")
+    return model, symbol, symbol
+
+
+def difference(first: sympy.Expr, second: sympy.Expr) -> sympy.Expr:
+    """first - second, where two equal infinities differ by 0."""
+    if first == second:
+        return sympy.S.Zero
+    return first if first in (sympy.oo, -sympy.oo) else -second if second in (sympy.oo, -sympy.oo) else first - second
+
+
+def _assembled(
+    model: MDP,
+    symbol: sympy.Symbol,
+    gamma: sympy.Expr,
+    horizon: int | None,
+    span: Span,
+    stretches: list[parametric.Stretch],
+    reigns: list[parametric.Reign],
+) -> Regions:
+    def at(point: Span) -> Solution:
+        setting = {symbol: point.low.expression()}
+        return optimum(model.subs(setting), gamma).solution(model, put_in(gamma, setting))
+
+    parts = [
+        (s.span, at(s.span) if s.span.is_point else s.optimum.solution(model, gamma, horizon))
+        for s in stretches
+        if s.optimum
+    ]
+    found = []
+    for reign in reigns:
+        inside = [
+            (part, solution) for part, solution in parts if part.low < reign.span.high and reign.span.low < part.high
+        ]
+        main = next(solution for part, solution in inside if not part.is_point)
+        policy, *schedule = (chosen(model, choices.view) for choices in (reign.policy, *reign.stretch.schedule))
+        q = _stitched(symbol, [(part, solution.q) for part, solution in inside], always=False)
+        found.append(Region(model, symbol, reign.span, policy, main.optimal_actions, main.values, q, tuple(schedule)))
+    if gamma == symbol and horizon is None and span.high.expression() == 1:
+        found[-1] = replace(found[-1], blackwell=True)
+
+    special = []
+    ends = {end for reign in reigns for end in (reign.span.low, reign.span.high) if end in span}
+    undefined = [s.span.low for s in stretches if s.optimum is None]
+    for point in sorted(ends.union(part.low for part, _ in parts if part.is_point).difference(undefined)):
+        covering = [region for region in found if point in region.span]
+        if covering and point in ends:
+            continue
+        exact = at(Span.point(point))
+        setting = {symbol: point.expression()}
+        if not covering or not all(equal(v, covering[0].values[s].xreplace(setting)) for s, v in exact.values.items()):
+            special.append(
+                Region(model, symbol, Span.point(point), exact.policy, exact.optimal_actions, exact.values, exact.q)
+            )
+    return Regions(
+        model, symbol, span, tuple(found), tuple(special), tuple(p.expression() for p in undefined), tuple(parts)
+    )
+
+
+def _stitched(
+    symbol: sympy.Symbol, tables: list[tuple[Span, Mapping[Any, sympy.Expr]]], always: bool
+) -> Mapping[Any, sympy.Expr]:
+    """One table of `Piecewise` functions; unless `always`, an entry with a single form is left bare."""
+    if len(tables) == 1 and not always:
+        return tables[0][1]
+    keys = list(tables[0][1])
+
+    def read(position: int) -> sympy.Expr:
+        pieces: Pieces = []
+        for span, table in tables:
+            value = table[keys[position]]
+            if pieces and pieces[-1][1] == value:
+                pieces[-1:] = [(joined, value) for joined in merged([pieces[-1][0], span])]
+            else:
+                pieces.append((span, value))
+        if len(pieces) == 1 and not always:
+            return pieces[0][1]
+        return sympy.Piecewise(*((value, span.as_condition(symbol)) for span, value in pieces), evaluate=False)
+
+    index = {key: position for position, key in enumerate(keys)}
+    return Lookup(lambda: index, lambda: read)
+
+
+def _changes(before: Region, after: Region) -> str:
+    stages = zip(before.schedule or [before.policy], after.schedule or [after.policy], strict=True)
+    changes = [
+        f"{label(state)}{f' with {steps} left' * bool(before.schedule)}: {label(old[state])} → {label(action)}"
+        for steps, (old, new) in enumerate(stages, 1)
+        for state, action in new.items()
+        if old[state] != action
+    ]
+    return "; ".join(changes[:4] + ["…"] * (len(changes) > 4)) or "the values alone"
