@@ -1,0 +1,1 @@
+"""Learning from experience: Q-learning, SARSA, TD(0) and Monte Carlo, in exact arithmetic."""
