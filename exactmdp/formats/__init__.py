@@ -1,0 +1,1 @@
+"""Models, policies and episodes in files and in other libraries."""
