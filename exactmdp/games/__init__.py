@@ -1,0 +1,1 @@
+"""Games given as rules, and the dice games built on them."""

@@ -1,0 +1,1 @@
+"""Solitaire Yahtzee and its small variants."""

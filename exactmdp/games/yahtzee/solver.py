@@ -1,0 +1,146 @@
+"""The exact value of every scorecard that can follow a given one, many cards at a time.
+
+A value with n turns left is an integer over sides^(dice·rolls·n).
+"""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import repeat
+from math import factorial, prod
+
+import numpy as np
+import sympy
+
+from exactmdp.algebra.express import rational
+from exactmdp.algebra.matrix import starts_of
+from exactmdp.algebra.vector import Array
+from exactmdp.games.yahtzee import limbs
+from exactmdp.games.yahtzee.rules import FURTHER_YAHTZEE, UPPER, UPPER_BONUS, Card, Rules
+from exactmdp.progress import announce
+
+_BATCH = 128  # cards; their arrays should stay in the processor's cache
+_THREADS = 4  # NumPy lets go of the interpreter while it works
+
+
+class Solver:
+    def __init__(self, rules: Rules, card: Card) -> None:
+        self.rules, self.shape = rules, (2 ** len(rules.boxes), rules.bonus_at + 1, 2)
+        self._tabulate_dice()
+        self._tabulate_scores()
+        self._row = np.full(self.shape, -1, np.int32)  # each card's row in its layer
+        self._layers: list[Array] = []  # by turns left
+        layers = self._reachable(card)
+        np.empty(30 << 20, np.uint8)  # after freeing a large block, glibc reuses memory instead of asking for new pages
+        work, done = sum(len(cards) * (left + 3) for left, cards in enumerate(layers)), 0
+        for left, cards in enumerate(layers):
+            self._row.flat[cards] = np.arange(len(cards))
+            self._layers.append(np.zeros((len(cards), limbs.count_for(self._largest(left + 1, left))), np.int32))
+            firsts = range(0, len(cards) if left else 0, _BATCH)
+            batches = (Card(*np.unravel_index(cards[first : first + _BATCH], self.shape)) for first in firsts)
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, _THREADS)) as pool:
+                for first, values in zip(firsts, pool.map(self._turn, batches, repeat(left)), strict=True):
+                    self._layers[left][first : first + _BATCH] = values
+                    announce("Solving Yahtzee", (done + first * (left + 3)) / work)
+            done += len(cards) * (left + 3)
+
+    def knows(self, card: Card) -> bool:
+        return bool(self._row[card] >= 0)
+
+    def value(self, card: Card) -> sympy.Expr:
+        left = len(self.rules.boxes) - int(card.filled).bit_count()
+        return rational(limbs.join(self._layers[left][self._row[card]]), self._scale(left))
+
+    def _scale(self, turns: int) -> int:
+        return int(self.rules.sides ** (self.rules.dice * self.rules.rolls * turns))
+
+    def _largest(self, turns: int, scaled_for: int) -> int:
+        """A bound on the score of some turns, over the denominator of some."""
+        return (turns * (int(self._points.max()) + FURTHER_YAHTZEE) + UPPER_BONUS) * self._scale(scaled_for)
+
+    def _tabulate_dice(self) -> None:
+        rules = self.rules
+        by_size = [rules.keeps(size) for size in range(rules.dice + 1)]
+        index = {keep: position for position, keep in enumerate(keep for keeps in by_size for keep in keeps)}
+        starts = starts_of(np.array([len(keeps) for keeps in by_size]))
+        self._sizes = [slice(low, high) for low, high in zip(starts, starts[1:], strict=False)]
+        faces = range(1, rules.sides + 1)
+        self._one_more = [np.array([[index[tuple(sorted((*k, f)))] for k in keeps] for f in faces]) for keeps in by_size[:-1]]
+        self._one_fewer = [np.array([[index[k[:i] + k[i + 1 :]] for k in by_size[n]] for i in range(n)]) for n in range(len(by_size))]
+        self._weights = np.array([rules.sides ** len(keep) for keep in index])[:, None, None]
+        self._ways = np.array([factorial(rules.dice) // prod(map(factorial, Counter(roll).values())) for roll in by_size[-1]])
+
+    def _tabulate_scores(self) -> None:
+        """An option is a box, the points put in it, and whether the roll is a Yahtzee."""
+        rules, options = self.rules, {}
+        rolls = rules.keeps(rules.dice)
+        self._yahtzees = [i for i, roll in enumerate(rolls) if roll[0] == roll[-1]]
+        table = [
+            [[options.setdefault((b, rules.score(box, roll, joker and i in self._yahtzees), i in self._yahtzees), len(options))
+              for i, roll in enumerate(rolls)] for b, box in enumerate(rules.boxes)] for joker in (False, True)
+        ]  # fmt: skip
+        self._options = np.array(table)  # by (as a joker, box, roll)
+        self._box, self._points, self._is_yahtzee = np.array(list(options)).T[..., None]
+        self._yahtzee_options = cache(self._options_for_yahtzees)
+
+    def _options_for_yahtzees(self, filled: int) -> Array:
+        """By (Yahtzee roll, box): the option there, or that of another box if it is not allowed."""
+        rows, boxes = [], self.rules.boxes
+        for face, roll in enumerate(self._yahtzees, 1):
+            allowed, joker = self.rules.allowed(filled, (face,) * self.rules.dice)
+            rows.append(self._options[int(joker), [boxes.index(box if box in allowed else allowed[0]) for box in boxes], roll])
+        return np.array(rows)
+
+    def _reachable(self, card: Card) -> list[Array]:
+        """The cards that can follow, by turns left."""
+        layers = [np.atleast_1d(np.ravel_multi_index(card, self.shape))]
+        effects = {(box, points if self.rules.boxes[box] in (*UPPER, "yahtzee") else 0) for box, points in zip(self._box.flat, self._points.flat, strict=True)}
+        for _ in range(len(self.rules.boxes) - int(card.filled).bit_count()):
+            reached, cards = np.zeros(self.shape, bool), np.array(np.unravel_index(layers[-1], self.shape))
+            for box, points in effects:
+                reached[self.rules.after(Card(*cards[:, cards[0] >> box & 1 == 0]), box, points, 0)[0]] = True
+            layers.append(np.flatnonzero(reached))
+        return layers[::-1]
+
+    def _turn(self, cards: Card, left: int) -> Array:
+        largest, throws = self._largest(left, left - 1), self.rules.sides**self.rules.dice
+        worth, growth = self._final_rolls(cards, left, largest), 1
+        for rolls_left in range(self.rules.rolls - 1, -1, -1):
+            if (growth := growth * throws) >= 1 << limbs.ROOM:
+                worth, growth = limbs.carried(worth, limbs.count_for(largest)), throws
+            largest *= throws
+            if rolls_left:
+                worth = self._best_keeps(worth, largest)
+        return limbs.carried(np.einsum("r,rcl->cl", self._ways, worth), self._layers[left].shape[1])
+
+    def _final_rolls(self, cards: Card, left: int, largest: int) -> Array:
+        """By (roll, card): the worth of the best box for the roll."""
+        following, earned = self.rules.after(cards, self._box, self._points, self._is_yahtzee)
+        closed = cards.filled >> self._box & 1 == 1
+        later = self._layers[left - 1]
+        totals = earned[..., None] * limbs.split(self._scale(left - 1), later.shape[1])
+        totals += later.take(np.where(closed, 0, self._row[following]), 0)
+        totals = limbs.carried(totals, later.shape[1])
+        keys = limbs.keys(totals, largest, closed)
+        best = keys.take(self._options[0], 0).max(0)
+        special = np.stack([self._yahtzee_options(filled) for filled in cards.filled.tolist()], -1)
+        best[self._yahtzees] = keys[special, np.arange(keys.shape[1])].max(1)
+        return limbs.pick(totals, best)
+
+    def _best_keeps(self, worth: Array, largest: int) -> Array:
+        """By (roll, card): the worth of the best dice to keep, given that of each roll to come."""
+        sums = np.empty((len(self._weights), *worth.shape[1:]), np.int64)
+        sums[self._sizes[-1]] = worth
+        for size, more in zip(self._sizes[-2::-1], self._one_more[::-1], strict=True):
+            total = sums.take(more[0], 0)
+            for larger in more[1:]:
+                total += sums.take(larger, 0)
+            sums[size] = total
+        sums *= self._weights
+        keys = limbs.keys(sums, largest)
+        for size, fewer in zip(self._sizes[1:], self._one_fewer[1:], strict=True):
+            np.maximum(keys[size], keys.take(fewer, 0).max(0), out=keys[size])
+        return limbs.pick(sums, keys[self._sizes[-1]])
