@@ -1,0 +1,1 @@
+"""Diagrams with Graphviz, and grids and plots with matplotlib."""
