@@ -10,14 +10,14 @@ import sympy
 
 from exactmdp.algebra.order import equal
 from exactmdp.algebra.sets import Span, as_set, merged, require_rational_function, where
-from exactmdp.errors import InputError, UnknownNameError
+from exactmdp.errors import InputError
 from exactmdp.model.building import put_in
 from exactmdp.model.lookup import Lookup, nested
 from exactmdp.model.mdp import MDP
 from exactmdp.model.outcomes import Action, State
 from exactmdp.model.policy import policy_data
 from exactmdp.notation import symbols
-from exactmdp.notation.names import label, quoted, suggestion
+from exactmdp.notation.names import label
 from exactmdp.notation.reading.numbers import Number
 from exactmdp.notation.writing.formula import applied, formula, joined
 from exactmdp.notation.writing.json import Name
@@ -224,21 +224,25 @@ def regions(
     if final is not None and horizon is None:
         raise InputError("final values need a horizon")
     last = settings.table_of_values(model, final)
-    free = settings.unknowns(model, discount, last)
-    if symbol not in free:
-        raise UnknownNameError(f"the model has no symbol {quoted(symbol)}; {suggestion(symbol, free)}")
-    settings.require_numbers([other for other in free if other != symbol], "which action is best also")
-    bellman = Bellman.of(model, discount, [symbol, *last])
-    require_rational_function(bellman.ring, symbol)
+    settings.require_symbol(symbol, settings.unknowns(model, discount, last))
+    require_rational_function(Bellman.of(model, discount, last).ring, symbol)
     span = valid_range(model, symbol, discount, (low, high), finite=horizon is not None)
+    return swept(model, symbol, discount, span, horizon, last)
+
+
+def swept(
+    model: MDP, symbol: sympy.Symbol, gamma: sympy.Expr, span: Span, horizon: int | None, final: Sequence[sympy.Expr]
+) -> Regions:
+    """`regions`, once the arguments are known to fit together."""
+    bellman = Bellman.of(model, gamma, [symbol, *final])
     if horizon is not None:
-        found = parametric.finite(bellman, span, bellman.ring.vector(last), settings.count("the horizon", horizon, 1))
-    elif discount == 1:
+        found = parametric.finite(bellman, span, bellman.ring.vector(final), settings.count("the horizon", horizon, 1))
+    elif gamma == 1:
         settings.require_plain_rewards(model)
         found = parametric.undiscounted(model, bellman, span)
     else:
         found = parametric.discounted(bellman, span)
-    return _assembled(model, symbol, discount, horizon, span, *found)
+    return _assembled(model, symbol, gamma, horizon, span, *found)
 
 
 def varying(model: MDP, over: str | sympy.Symbol | None, gamma: Number | None) -> tuple[MDP, sympy.Symbol, sympy.Expr]:
@@ -269,7 +273,9 @@ def _assembled(
 ) -> Regions:
     def at(point: Span) -> Solution:
         setting = {symbol: point.low.expression()}
-        return optimum(model.subs(setting), gamma).solution(model, put_in(gamma, setting))
+        return optimum(model.subs(setting) if symbol in model.symbols else model, gamma).solution(
+            model, put_in(gamma, setting)
+        )
 
     parts = [
         (s.span, at(s.span) if s.span.is_point else s.optimum.solution(model, gamma, horizon))

@@ -6,11 +6,11 @@ from typing import Any
 
 import sympy
 
-from exactmdp.errors import InputError, LimitError, located
+from exactmdp.errors import InputError, LimitError, UnknownNameError, located
 from exactmdp.model.building import put_in
 from exactmdp.model.mdp import MDP, discount_factor
 from exactmdp.notation import symbols
-from exactmdp.notation.names import printable, quoted
+from exactmdp.notation.names import printable, quoted, suggestion
 from exactmdp.notation.reading.numbers import Number, number
 from exactmdp.notation.writing.plain import readable
 
@@ -60,6 +60,13 @@ def require_numbers(free: list[sympy.Symbol], purpose: str) -> None:
             f"{purpose} depends on {names}; give {'each' if free[1:] else 'it'} a value ({option}, or model.subs), "
             "or use `regions` to vary one symbol"
         )
+
+
+def require_symbol(symbol: sympy.Symbol, free: list[sympy.Symbol]) -> None:
+    """The symbol that is to vary must be the only one without a value."""
+    if symbol not in free:
+        raise UnknownNameError(f"the model has no symbol {quoted(symbol)}; {suggestion(symbol, free)}")
+    require_numbers([other for other in free if other != symbol], f"besides {readable(symbol)}, the answer")
 
 
 def require_plain_rewards(model: MDP) -> None:

@@ -1,0 +1,1 @@
+"""Judge claims about a model, mark a class, and decide claims for all values of a symbol."""

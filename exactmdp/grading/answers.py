@@ -1,0 +1,53 @@
+"""A claimed number, and how it stands to the exact one."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import sympy
+
+from exactmdp.algebra.order import Order, equal, sign
+from exactmdp.algebra.ring import Ring
+from exactmdp.errors import InputError
+from exactmdp.notation.reading.expressions import parse
+from exactmdp.notation.reading.size import WARY
+from exactmdp.notation.reading.tokens import plain
+from exactmdp.notation.writing.plain import readable
+
+Mark: TypeAlias = Literal["exact", "rounded", "truncated", "wrong", "unreadable"]
+_DECIMAL = re.compile(
+    r"[-+]?\s?(?:[0-9]*[.,]([0-9]+)|[1-9][.,]([0-9]+)(?:[eE]|\s?\*\s?10\^)[({]?([-+]?[0-9]{1,4})[)}]?)\s?(%?)"
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: sympy.Expr
+    places: int | None = None  # for a decimal: how many it was written with
+
+    @classmethod
+    def read(cls, text: str) -> Answer:
+        text = re.sub(r"(?:\.\.\.|\\[lc]?dots)$", "", plain(text)).strip()
+        value = parse(text, WARY, infinite=True)
+        if value.is_finite is not False and (ring := Ring([value])).symbols:
+            if odd := [ring.atoms[i] for i in Order(ring).free if not ring.atoms[i].is_Symbol]:
+                raise InputError(f"a closed form is a quotient of polynomials, and cannot hold {readable(odd[0])}")
+        if not (decimal := _DECIMAL.fullmatch(text)):
+            return cls(value)
+        return cls(value, len(decimal[1] or decimal[2]) - int(decimal[3] or 0) + 2 * bool(decimal[4]))
+
+    def against(self, truth: sympy.Expr) -> Mark:
+        """A half is rounded away from zero, and truncation is towards it."""
+        if isinstance(truth, sympy.Piecewise):
+            return "wrong"
+        if equal(self.value, truth):
+            return "exact"
+        if self.places is None or truth.free_symbols or truth in (sympy.oo, -sympy.oo):
+            return "wrong"
+        side = sign(truth) or 1
+        beyond = side * (truth - self.value) * sympy.Integer(10) ** self.places  # in units of the last place
+        if sign(2 * beyond + 1) != -1 and sign(2 * beyond - 1) == -1:
+            return "rounded"
+        return "truncated" if sign(beyond) == 1 and sign(beyond - 1) == -1 and side * self.value >= 0 else "wrong"
