@@ -1,8 +1,8 @@
-from exactmdp.model.mdp import MDP
-from exactmdp.planning.solving import solve
-from exactmdp.planning.evaluation import evaluate
-from exactmdp.planning.regions import regions
-from exactmdp.planning.average import *
-from exactmdp.planning.behaviour import behaviour
-from exactmdp.planning.value_iteration import value_iteration
-from exactmdp.planning.policy_iteration import policy_iteration
+"""Markov decision processes in exact and symbolic arithmetic.
+
+The public names are listed in `__init__.pyi`. Each is imported when first used, so that the command starts quickly.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

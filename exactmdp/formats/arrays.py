@@ -53,11 +53,22 @@ def from_arrays(
     >>> from_arrays([[[0.5, 0.5], [0, 1]]], [[1], [0]], layout="pymdptoolbox").probability(0, 0, 1)
     1/2
     """
-    by_action, (shape, chances), (reward_shape, amounts) = _layout(layout) == "ASS", _entries(transitions), _entries(rewards)
+    by_action, (shape, chances), (reward_shape, amounts) = (
+        _layout(layout) == "ASS",
+        _entries(transitions),
+        _entries(rewards),
+    )
     size = shape[-1] if shape else 0
     if s_indices is not None or a_indices is not None:
-        pairs = [(int(s), int(a)) for s, a in zip(*(() if i is None else i for i in (s_indices, a_indices)), strict=False)]
-        if by_action or shape != (len(set(pairs)), size) or reward_shape != shape[:1] or not all(0 <= s < size for s, _ in pairs):
+        pairs = [
+            (int(s), int(a)) for s, a in zip(*(() if i is None else i for i in (s_indices, a_indices)), strict=False)
+        ]
+        if (
+            by_action
+            or shape != (len(set(pairs)), size)
+            or reward_shape != shape[:1]
+            or not all(0 <= s < size for s, _ in pairs)
+        ):
             raise ModelError("in QuantEcon's pair form, transitions are (L, S), and rewards and both indices are (L,)")
         cells = [(*pairs[key[0]], key[1], p, amounts.get(key[:1], 0)) for key, p in chances.items()]
     else:
@@ -68,9 +79,19 @@ def from_arrays(
         cells = []
         for key, p in chances.items():
             state, action = key[1::-1] if by_action else key[:2]
-            cells.append((state, action, key[2], p, amounts.get(key if len(reward_shape) == 3 else (state, action)[: len(reward_shape)], 0)))
+            cells.append(
+                (
+                    state,
+                    action,
+                    key[2],
+                    p,
+                    amounts.get(key if len(reward_shape) == 3 else (state, action)[: len(reward_shape)], 0),
+                )
+            )
     ends = set(options.get("terminal") or ())
-    rows: list[Row] = sorted((cell for cell in cells if cell[4] != -np.inf and cell[0] not in ends), key=lambda cell: cell[:3])
+    rows: list[Row] = sorted(
+        (cell for cell in cells if cell[4] != -np.inf and cell[0] not in ends), key=lambda cell: cell[:3]
+    )
     return MDP(rows, states=range(size), **options)
 
 
@@ -79,15 +100,21 @@ def _entries(array: Any) -> tuple[tuple[int, ...], dict[tuple[int, ...], Any]]:
     if hasattr(array, "tocoo"):
         sparse = array.tocoo(copy=True)
         sparse.sum_duplicates()
-        return sparse.shape, dict(zip(zip(*(axis.tolist() for axis in sparse.coords), strict=True), sparse.data, strict=True))
+        return sparse.shape, dict(
+            zip(zip(*(axis.tolist() for axis in sparse.coords), strict=True), sparse.data, strict=True)
+        )
     if np.iterable(array) and len(array) and hasattr(array[0], "tocoo"):
         parts = [_entries(part) for part in array]
         if len({shape for shape, _ in parts}) > 1:
             raise ModelError("the sparse matrices differ in shape")
-        return (len(parts), *parts[0][0]), {(i, *key): v for i, (_, entries) in enumerate(parts) for key, v in entries.items()}
+        return (len(parts), *parts[0][0]), {
+            (i, *key): v for i, (_, entries) in enumerate(parts) for key, v in entries.items()
+        }
     try:
         # Lists keep their own numbers: a float array would round large integers.
-        arrays = isinstance(array, np.ndarray) or (np.iterable(array) and all(isinstance(part, np.ndarray) for part in array))
+        arrays = isinstance(array, np.ndarray) or (
+            np.iterable(array) and all(isinstance(part, np.ndarray) for part in array)
+        )
         dense = np.atleast_1d(np.asarray(array, None if arrays else object))
     except ValueError:
         raise ModelError("the rows of an array differ in length") from None
@@ -102,7 +129,9 @@ def to_arrays(model: MDP, *, layout: str, sparse: bool = False, exact: bool = Fa
     """
     by_action, columns = _layout(layout) == "ASS", model.columns
     if model.minimisers:
-        raise InputError("both layouts maximise, so they cannot hold costs or minimising states; negate the costs first")
+        raise InputError(
+            "both layouts maximise, so they cannot hold costs or minimising states; negate the costs first"
+        )
     if (model.symbols and not exact) or (exact and sparse):
         raise InputError("symbols need exact=True, and exact arrays are dense")
     actions = tuple(dict.fromkeys(action for _, action in columns.choice_index)) or (None,)
@@ -111,7 +140,9 @@ def to_arrays(model: MDP, *, layout: str, sparse: bool = False, exact: bool = Fa
     for (state, action), choice in columns.choice_index.items():
         choices[columns.state_index[state], place[action]] = choice
     offered = choices >= 0
-    filled = np.ones_like(offered) if by_action else offered | (columns.terminal[:, None] & (np.arange(len(actions)) == 0))
+    filled = (
+        np.ones_like(offered) if by_action else offered | (columns.terminal[:, None] & (np.arange(len(actions)) == 0))
+    )
     choices = np.where(offered, choices, columns.choice_starts[:-1, None])
     kind, convert = (object, sympy.S) if exact else (float, float)
     rewards = np.full(offered.shape, convert(-sympy.oo), kind)
@@ -126,7 +157,9 @@ def to_arrays(model: MDP, *, layout: str, sparse: bool = False, exact: bool = Fa
     if not sparse:
         dense = np.full((size, len(actions), size), convert(sympy.S.Zero), kind)
         np.add.at(dense, (s, a, t), p)
-        dense[(*np.nonzero(~filled), np.nonzero(~filled)[0])] = convert(sympy.S.One)  # QuantEcon wants a distribution even there
+        dense[(*np.nonzero(~filled), np.nonzero(~filled)[0])] = convert(
+            sympy.S.One
+        )  # QuantEcon wants a distribution even there
         return Arrays(dense.swapaxes(0, 1) if by_action else dense, rewards, model.states, actions, offered)
     from scipy.sparse import csr_matrix
 

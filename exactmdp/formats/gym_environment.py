@@ -25,18 +25,27 @@ class ModelEnvironment(gymnasium.Env[int, int]):
 
     def _outcomes(self, position: int, action: int) -> list[Outcome]:
         columns = self.model.columns
-        choice = columns.choice_index.get((self.states[position], self.actions[action]), columns.choice_starts[position])
+        choice = columns.choice_index.get(
+            (self.states[position], self.actions[action]), columns.choice_starts[position]
+        )
         return list(columns.of_choice(choice))
 
     def _result(self, outcome: Outcome) -> tuple[int, float, bool]:
         target = self.model.index(outcome.next_state)
-        return target, float(-outcome.reward if self.model.costs else outcome.reward), bool(self.model.columns.terminal[target])
+        return (
+            target,
+            float(-outcome.reward if self.model.costs else outcome.reward),
+            bool(self.model.columns.terminal[target]),
+        )
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
         """The transition table, as Gymnasium's own toy environments have it."""
         return {
-            s: {a: [(float(o.probability), *self._result(o)) for o in self._outcomes(s, a)] for a in range(len(self.actions))}
+            s: {
+                a: [(float(o.probability), *self._result(o)) for o in self._outcomes(s, a)]
+                for a in range(len(self.actions))
+            }
             for s in range(len(self.states))
         }
 

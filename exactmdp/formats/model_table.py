@@ -33,7 +33,9 @@ def model_from_lines(lines: Lines) -> MDP:
     rows = list(compress(range(len(states)), is_outcome))
     table.require_filled(names, rows)
     minimisers = _minimisers(table, rows, costs)
-    listed = (s for s, outcome, a in zip(states, is_outcome, actions, strict=True) if outcome or a.lower() == "terminal")
+    listed = (
+        s for s, outcome, a in zip(states, is_outcome, actions, strict=True) if outcome or a.lower() == "terminal"
+    )
     try:
         return MDP(
             compress(zip(states, actions, targets, probabilities, amounts, strict=True), is_outcome),
@@ -67,14 +69,19 @@ def model_rows(model: MDP) -> Iterator[list[str]]:
     free = model.free()
     for name in (name for pair in (*free.columns.choice_index, free.terminal) for name in pair):
         if not isinstance(name, str):
-            raise InputError(f"a table cannot hold the name {name!r}, which is not text; save model.with_text_names(), or YAML")
+            raise InputError(
+                f"a table cannot hold the name {name!r}, which is not text; save model.with_text_names(), or YAML"
+            )
     blank = [""] * model.is_game
     yield [*_COLUMNS, "cost" if model.costs else "reward", *["player"] * model.is_game]
     written = {number: sympy_syntax(number) for number in free.columns.numbers}
     for position, state in enumerate(map(str, free.states)):
         player = ["max" if model.senses[position] > 0 else "min"] * model.is_game
         for choice in free.columns.choices(position):
-            yield from ([state, str(a), str(t), written[p], written[r], *player] for _, a, t, p, r in free.columns.of_choice(choice))
+            yield from (
+                [state, str(a), str(t), written[p], written[r], *player]
+                for _, a, t, p, r in free.columns.of_choice(choice)
+            )
         if free.columns.terminal[position]:
             yield [state, "terminal", "", "", "", *blank]
     if model.start is not None:

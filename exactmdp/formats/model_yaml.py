@@ -20,7 +20,9 @@ def model_from_yaml(text: str) -> MDP:
     root = tree(text)
     if (version := root.entries("a model").get("version")) and version.text("the version") != str(VERSION):
         problem = "upgrade exactmdp to read it" if version.text("").isdigit() else f"write `version: {VERSION}`"
-        raise version.fault(f"the format version is {quoted(version.value)}, and this exactmdp reads version {VERSION}; {problem}")
+        raise version.fault(
+            f"the format version is {quoted(version.value)}, and this exactmdp reads version {VERSION}; {problem}"
+        )
     fields = root.fields("a model", _FIELDS)
     options: dict[str, Any] = {}
     if node := fields.get("gamma"):
@@ -34,7 +36,9 @@ def model_from_yaml(text: str) -> MDP:
     if node := fields.get("parameters"):
         if "gamma" in fields and {"gamma", "γ"} & node.entries("parameters").keys():
             raise node.fault("gamma is given twice")
-        options["parameters"] = {name: _number(n) for name, n in node.entries("parameters").items() if n.value is not None}
+        options["parameters"] = {
+            name: _number(n) for name, n in node.entries("parameters").items() if n.value is not None
+        }
     if ("grid" in fields) == ("states" in fields) or ("grid" in fields and "terminal" in fields):
         raise root.fault("a model has either `states` with `terminal`, or a `grid`")
     if "grid" in fields:
@@ -56,11 +60,17 @@ def _states(states: Node, terminal: list[Hashable], options: dict[str, Any]) -> 
             terminal.append(state)
         elif not actions.value and state not in terminal:
             raise actions.fault(f"{quoted(state)} has no actions and is not declared terminal")
-        for action, node in actions.entries(f"the actions of {quoted(state)}").items() if actions.value not in ("terminal", None) else ():
+        for action, node in (
+            actions.entries(f"the actions of {quoted(state)}").items()
+            if actions.value not in ("terminal", None)
+            else ()
+        ):
             if not node.value:
                 raise node.fault(f"state {quoted(state)}, action {quoted(action)}: it has no outcomes")
             for outcome in node.items():
-                fields = outcome.fields("an outcome, such as {to: warm, reward: 2},", ("to", "probability", "reward", "cost"))
+                fields = outcome.fields(
+                    "an outcome, such as {to: warm, reward: 2},", ("to", "probability", "reward", "cost")
+                )
                 paid |= {word: fields[word] for word in ("reward", "cost") if word in fields}
                 if len(paid) > 1 or ("cost" in paid and options.get("minimisers")):
                     raise outcome.fault("a model has either costs, or rewards and minimisers")
@@ -82,7 +92,9 @@ def _targets(outcome: Node, fields: dict[str, Node]) -> Iterator[tuple[int, Hash
     elif "probability" in fields or not to.value:
         raise outcome.fault("give the probabilities either under `to` or as `probability`")
     else:
-        yield from ((node.line, target, node.text(f"the probability of {quoted(target)}")) for target, node in to.value.items())
+        yield from (
+            (node.line, target, node.text(f"the probability of {quoted(target)}")) for target, node in to.value.items()
+        )
 
 
 def _grid(grid: Node, options: dict[str, Any]) -> MDP:

@@ -26,7 +26,10 @@ def to_prism(model: MDP, gamma: Number | None = None) -> str:
     ring = Ring([*columns.numbers, discount])
     if odd := [atom for atom in ring.atoms if not atom.is_Symbol]:
         raise InputError(f"PRISM cannot hold the irrational number {readable(odd[0])}")
-    constants = {symbol: f"p_{symbol.name}" if symbol.name.isascii() and symbol.name.isidentifier() else f"p{i}" for i, symbol in enumerate(ring.atoms)}
+    constants = {
+        symbol: f"p_{symbol.name}" if symbol.name.isascii() and symbol.name.isidentifier() else f"p{i}"
+        for i, symbol in enumerate(ring.atoms)
+    }
 
     def written(value: sympy.Expr) -> str:
         if value.is_Rational:  # as reals, since PRISM's integers overflow
@@ -35,14 +38,18 @@ def to_prism(model: MDP, gamma: Number | None = None) -> str:
         if value.is_Pow:
             product = "*".join([f"({written(value.base)})"] * abs(int(value.exp)))
             return product if value.exp > 0 else f"1/({product})"
-        return constants.get(value) or (" + " if value.is_Add else "*").join(f"({written(part)})" for part in value.args)
+        return constants.get(value) or (" + " if value.is_Add else "*").join(
+            f"({written(part)})" for part in value.args
+        )
 
     commands, rewards = [], []
     for position, state in enumerate(model.states):
         commands.append(f"  // {json.dumps(label(state))}")
         for number, choice in enumerate(columns.choices(position)):
             outcomes = list(columns.of_choice(choice))
-            moves = [(discount * p, columns.state_index[target]) for *_, target, p, _ in outcomes] + [(1 - discount, stop)]
+            moves = [(discount * p, columns.state_index[target]) for *_, target, p, _ in outcomes] + [
+                (1 - discount, stop)
+            ]
             update = " + ".join(f"{written(p)}:(s'={target})" for p, target in moves if p != 0)
             commands.append(f"  [a{number}] s={position} -> {update}; // {json.dumps(label(columns.actions[choice]))}")
             rewards.append(f"  [a{number}] s={position} : {written(sympy.Add(*(p * r for *_, p, r in outcomes)))};")

@@ -38,13 +38,21 @@ def _reading(path: PathLike) -> Iterator[str]:
 def _lines(path: PathLike, suffix: str) -> Lines:
     if suffix in (".xls", ".ods", ".numbers", ".json", *_PRISM):
         raise InputError(f"{suffix} files cannot be read; the formats are .csv, .tsv, .txt, .xlsx and .yaml")
-    return workbook_lines(files.read_bytes(path), is_header) if suffix in (".xlsx", ".xlsm") else csv_lines(files.read_text(path))
+    return (
+        workbook_lines(files.read_bytes(path), is_header)
+        if suffix in (".xlsx", ".xlsm")
+        else csv_lines(files.read_text(path))
+    )
 
 
 def load(path: PathLike) -> MDP:
     """A model from a YAML file, an Excel workbook, or a table in text."""
     with _reading(path) as suffix:
-        return model_from_yaml(files.read_text(path, _MOST_YAML_BYTES)) if suffix in _YAML else model_from_lines(_lines(path, suffix))
+        return (
+            model_from_yaml(files.read_text(path, _MOST_YAML_BYTES))
+            if suffix in _YAML
+            else model_from_lines(_lines(path, suffix))
+        )
 
 
 def save(model: MDP, path: PathLike) -> None:
@@ -74,7 +82,9 @@ def _checked(model: MDP, suffix: str) -> str | bytes:
     if copy != model:
         kept = {*copy.states, *copy.columns.actions, *copy.free().columns.numbers}
         parts = (*model.states, *model.columns.actions, *model.free().columns.numbers)
-        raise InputError(f"the format cannot hold {next((quoted(part) for part in parts if part not in kept), 'this model')} as it is")
+        raise InputError(
+            f"the format cannot hold {next((quoted(part) for part in parts if part not in kept), 'this model')} as it is"
+        )
     return content
 
 
@@ -101,7 +111,9 @@ def load_episodes(path: PathLike, model: MDP | None = None) -> list[list[Step]]:
     """A table with the columns episode, state, action, reward and next_state."""
     with _reading(path) as suffix:
         names = ["episode", "state", "action", "reward", "next_state"]
-        table = sheet(_lines(path, suffix), [*names[:3], "reward|cost" if model and model.costs else "reward", names[4]])
+        table = sheet(
+            _lines(path, suffix), [*names[:3], "reward|cost" if model and model.costs else "reward", names[4]]
+        )
         names[3] = "reward" if "reward" in table.columns else "cost"
         table.require_filled(names, range(len(table.lines)))
         episodes: dict[str, list[Step]] = {}

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import chain, islice
@@ -45,7 +45,10 @@ class Sheet:
         for row in rows if columns else ():
             for name, cells in columns:
                 if cells[row] == "":
-                    raise InputError(f"{self.place(row)}: the {name} cell is empty" + "; write 0 for none" * (name in ("reward", "cost")))
+                    raise InputError(
+                        f"{self.place(row)}: the {name} cell is empty"
+                        + "; write 0 for none" * (name in ("reward", "cost"))
+                    )
 
     def place(self, row: int) -> str:
         names = [f"{name} {quoted(cell)}" for name in ("state", "action") if (cell := self.columns[name][row]) != ""]
@@ -79,7 +82,9 @@ def csv_lines(text: str) -> Lines:
             number = skipped + reader.line_num + 1
     except csv.Error as error:
         problem = f"a cell is past the limit of {csv.field_size_limit():,} characters; is a quote left open?"
-        raise (LimitError(f"line {number}: {problem}") if "limit" in str(error) else InputError(f"not a table: {error}")) from None
+        raise (
+            LimitError(f"line {number}: {problem}") if "limit" in str(error) else InputError(f"not a table: {error}")
+        ) from None
 
 
 def sheet(lines: Lines, required: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
@@ -99,9 +104,13 @@ def sheet(lines: Lines, required: Sequence[str], optional: Sequence[str] = ()) -
             announce(f"Reading line {number:,}")
         if len(cells) != width or not cells[width - 1]:
             filled = [cell for cell in cells if str(cell).strip()]
-            if not filled or (str(cells[0]).lstrip().startswith("#") and len(filled) < len(required) and _is_comment(cells)):
+            if not filled or (
+                str(cells[0]).lstrip().startswith("#") and len(filled) < len(required) and _is_comment(cells)
+            ):
                 continue
-            if any(str(cell).strip() for cell in cells[width:]) or (has_notes and len(cells) > len(header) and cells[width - 1]):
+            if any(str(cell).strip() for cell in cells[width:]) or (
+                has_notes and len(cells) > len(header) and cells[width - 1]
+            ):
                 hint = "put quotes around a name or a decimal that has a comma in it"
                 raise InputError(f"line {number}: it has more cells than the header; {hint}")
             cells = [*cells, *[""] * (width - len(cells))]
@@ -109,9 +118,17 @@ def sheet(lines: Lines, required: Sequence[str], optional: Sequence[str] = ()) -
             rows.append(cells)
             numbers.append(number)
     for position in set(range(width)).difference(places.values()) if "player" in optional else ():
-        if rows and all(str(row[position]).strip().lower() in ("max", "min", "") for row in rows) and any(row[position] for row in rows):
-            raise InputError(f"line {found[0]}: the column {quoted(header[position])} holds max and min; call it player")
-    table = _without_blanks(Sheet({name: _cleaned([row[at] for row in rows], name) for name, at in places.items()}, numbers))
+        if (
+            rows
+            and all(str(row[position]).strip().lower() in ("max", "min", "") for row in rows)
+            and any(row[position] for row in rows)
+        ):
+            raise InputError(
+                f"line {found[0]}: the column {quoted(header[position])} holds max and min; call it player"
+            )
+    table = _without_blanks(
+        Sheet({name: _cleaned([row[at] for row in rows], name) for name, at in places.items()}, numbers)
+    )
     _settle_numbers(table)
     return table
 
@@ -130,12 +147,16 @@ def _places(header: Sequence[Any], required: Sequence[str], optional: Sequence[s
                 raise InputError(f"the columns {quoted(header[places[name]])} and {quoted(cell)} both mean {name}")
             places[str(name)] = position
         elif key in _UNSUPPORTED:
-            raise InputError(f"the column {quoted(cell)} is not supported; remove it, or declare it in a row such as `end,terminal,,,`")
+            raise InputError(
+                f"the column {quoted(cell)} is not supported; remove it, or declare it in a row such as `end,terminal,,,`"
+            )
         elif near := get_close_matches(key, wanted, 1, 0.75):
             raise InputError(f"unknown column {quoted(cell)}; did you mean {near[0]}?")
     for names in required:
         if len(given := [name for name in names.split("|") if name in places]) != 1:
-            raise InputError(f"give {' or '.join(given)}, not both" if given else f"the column {names.split('|')[0]} is missing")
+            raise InputError(
+                f"give {' or '.join(given)}, not both" if given else f"the column {names.split('|')[0]} is missing"
+            )
     return places
 
 
@@ -153,13 +174,18 @@ def _without_blanks(table: Sheet) -> Sheet:
     if "" not in table.columns["state"]:
         return table
     kept = [row for row in range(len(table.lines)) if any(cells[row] != "" for cells in table.columns.values())]
-    return Sheet({name: [cells[row] for row in kept] for name, cells in table.columns.items()}, [table.lines[row] for row in kept])
+    return Sheet(
+        {name: [cells[row] for row in kept] for name, cells in table.columns.items()},
+        [table.lines[row] for row in kept],
+    )
 
 
 def _settle_numbers(table: Sheet) -> None:
     """Give every number a decimal point. Whether 1,250 is a thousand or so depends on the table's other cells."""
     columns = {name: cells for name, cells in table.columns.items() if name in _NUMERIC}
-    texts = {cell for cells in columns.values() for cell in set(cells) if isinstance(cell, str) and "CRootOf" not in cell}
+    texts = {
+        cell for cells in columns.values() for cell in set(cells) if isinstance(cell, str) and "CRootOf" not in cell
+    }
     commas = any("," in text for text in texts) and set().union(*map(decimal_marks, texts)) == {","}
     for name, cells in columns.items():
         settled = {}

@@ -31,7 +31,9 @@ def workbook_lines(data: bytes, is_header: Callable[[Sequence[Any]], bool]) -> l
     for number, row in rows[next((i for i, (_, row) in enumerate(rows) if is_header(row)), 0) :]:
         row[:] = [f"{cell:%Y-%m-%d}" if isinstance(cell, datetime.date) else cell for cell in row]
         if any(isinstance(cell, datetime.time | datetime.timedelta) for cell in row):
-            raise InputError(f"line {number}: the spreadsheet made a time of a cell such as 1:30; format it as text and type it again")
+            raise InputError(
+                f"line {number}: the spreadsheet made a time of a cell such as 1:30; format it as text and type it again"
+            )
     return list(rows)
 
 
@@ -46,7 +48,9 @@ def _sheets(data: bytes) -> dict[str, list[tuple[int, list[Any]]]]:
         for page in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
             page.reset_dimensions()  # some programs record the size wrongly, which would cut the table short
             rows = enumerate(islice(page.iter_rows(values_only=True), _MOST_ROWS), 1)
-            sheets[page.title] = [(number, [_cell(cell) for cell in row[:_MOST_COLUMNS]]) for number, row in rows if row]
+            sheets[page.title] = [
+                (number, [_cell(cell) for cell in row[:_MOST_COLUMNS]]) for number, row in rows if row
+            ]
     return sheets
 
 
@@ -64,7 +68,9 @@ def workbook(rows: Iterable[Sequence[str]]) -> bytes:
             raise LimitError(f"a sheet cannot hold more than {_MOST_ROWS:,} rows; use CSV")
         for column, text in enumerate(row, 1):
             if len(text) > 32767 or openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.search(text):
-                raise InputError("a sheet cannot hold control characters, or a cell of over 32,767 characters; use YAML")
+                raise InputError(
+                    "a sheet cannot hold control characters, or a cell of over 32,767 characters; use YAML"
+                )
             cell = book.active.cell(number, column, guarded(text) if text.startswith("'") else text or None)
             cell.data_type, cell.number_format = "s" if text else "n", "@"
     book.save(file := io.BytesIO())

@@ -57,10 +57,16 @@ class Node:
 def tree(text: str) -> Node:
     builder = _Builder(yaml.parse(text, yaml.CBaseLoader))
     try:
-        documents = [builder.node(next(builder.events), 0) for e in builder.events if isinstance(e, yaml.DocumentStartEvent)]
+        documents = [
+            builder.node(next(builder.events), 0) for e in builder.events if isinstance(e, yaml.DocumentStartEvent)
+        ]
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        hint = "indent with spaces, not tabs" if re.search(r"^ *\t", text, re.MULTILINE) else "check the indentation and brackets"
+        hint = (
+            "indent with spaces, not tabs"
+            if re.search(r"^ *\t", text, re.MULTILINE)
+            else "check the indentation and brackets"
+        )
         raise InputError(f"{line}this is not valid YAML: {printable(str(error.problem))}; {hint}") from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError("this is not valid YAML: it holds a control character") from None
@@ -82,7 +88,9 @@ class _Builder:
                 raise node.fault(f"the alias {quoted(event.anchor)} has no finished anchor before it")
             node, self.aliased = replace(known, line=node.line), self.aliased + known.size
             if self.aliased > _MOST_ALIASED:
-                raise LimitError(f"line {node.line}: the aliases stand for more than the limit of {_MOST_ALIASED:,} values")
+                raise LimitError(
+                    f"line {node.line}: the aliases stand for more than the limit of {_MOST_ALIASED:,} values"
+                )
         if depth + node.depth > _MOST_DEPTH:
             raise LimitError(f"line {node.line}: this is nested deeper than the limit of {_MOST_DEPTH}")
         if isinstance(event, yaml.AliasEvent):

@@ -22,7 +22,9 @@ def model_yaml(model: MDP) -> str:
     if model.start is not None:
         top.append(("start", _name(model.start)))
     if model.parameters:
-        top.append(("parameters", _mapping((symbol.name, _number(value)) for symbol, value in model.parameters.items())))
+        top.append(
+            ("parameters", _mapping((symbol.name, _number(value)) for symbol, value in model.parameters.items()))
+        )
     if model.is_game:
         top.append(("minimisers", _name(model.minimisers)))
 
@@ -36,14 +38,20 @@ def model_yaml(model: MDP) -> str:
 
 def _outcomes(outcomes: Sequence[Outcome], word: str) -> yaml.Node:
     if len({outcome.reward for outcome in outcomes}) == 1:
-        to = _mapping((o.next_state, _number(o.probability)) for o in outcomes) if outcomes[1:] else _name(outcomes[0].next_state)
+        to = (
+            _mapping((o.next_state, _number(o.probability)) for o in outcomes)
+            if outcomes[1:]
+            else _name(outcomes[0].next_state)
+        )
         return _mapping([("to", to), (word, _number(outcomes[0].reward))])
     each = [_mapping([("to", _name(t)), ("probability", _number(p)), (word, _number(r))]) for *_, t, p, r in outcomes]
     return yaml.SequenceNode(yaml.BaseDumper.DEFAULT_SEQUENCE_TAG, each)
 
 
 def _mapping(entries: Iterable[tuple[Hashable, yaml.Node]], inline: bool = True) -> yaml.Node:
-    return yaml.MappingNode(yaml.BaseDumper.DEFAULT_MAPPING_TAG, [(_name(key), node) for key, node in entries], flow_style=inline)
+    return yaml.MappingNode(
+        yaml.BaseDumper.DEFAULT_MAPPING_TAG, [(_name(key), node) for key, node in entries], flow_style=inline
+    )
 
 
 def _number(value: sympy.Expr) -> yaml.Node:
@@ -57,4 +65,6 @@ def _name(name: Hashable) -> yaml.Node:
         return yaml.ScalarNode(INTEGER, str(int(name)))
     if isinstance(name, tuple):
         return yaml.SequenceNode(yaml.BaseDumper.DEFAULT_SEQUENCE_TAG, [_name(part) for part in name], flow_style=True)
-    raise InputError(f"YAML cannot hold the name {name!r}, only text, integers and tuples; save model.with_text_names()")
+    raise InputError(
+        f"YAML cannot hold the name {name!r}, only text, integers and tuples; save model.with_text_names()"
+    )

@@ -101,20 +101,28 @@ class Game:
         return values[position]
 
     def _too_large(self) -> LimitError:
-        return LimitError(f"the game has more than {self.limit:,} positions; raise `limit`, or merge positions that play alike")
+        return LimitError(
+            f"the game has more than {self.limit:,} positions; raise `limit`, or merge positions that play alike"
+        )
 
     def _solve_with_cycles(self, position: Position) -> None:
         model = self.to_mdp(position)
         for state, value in optimum(model, sympy.S.One).solution(model, sympy.S.One).values.items():
             if not value.is_Rational:
-                raise UndefinedError(f"position {quoted(state)} is worth {value}, as points never stop; solve to_mdp() instead")
+                raise UndefinedError(
+                    f"position {quoted(state)} is worth {value}, as points never stop; solve to_mdp() instead"
+                )
             if state in model.columns.acting_index:
                 self._values[state] = value.p, value.q
 
     def value(self, position: Position = _START) -> sympy.Expr:
         """The value of a position, by default the start, when both sides play their best."""
         above, below = self.ratio(self.start if position is _START else position)
-        return sympy.Tuple(*(rational(n, below) for n in above)) if isinstance(above, np.ndarray) else rational(above, below)
+        return (
+            sympy.Tuple(*(rational(n, below) for n in above))
+            if isinstance(above, np.ndarray)
+            else rational(above, below)
+        )
 
     def analyse(self, position: Position = _START) -> Analysis:
         turn = self.turn(self.start if position is _START else position)
@@ -127,7 +135,9 @@ class Game:
     def best_moves(self, position: Position = _START) -> tuple[Move, ...]:
         return self.analyse(position).best
 
-    def strategy_value(self, strategy: Mapping[Any, Any] | Callable[[Any], Any], position: Position = _START) -> sympy.Expr:
+    def strategy_value(
+        self, strategy: Mapping[Any, Any] | Callable[[Any], Any], position: Position = _START
+    ) -> sympy.Expr:
         """The value under a strategy: for a position, a move or a dict of their probabilities.
 
         Where it gives None, the player plays their best. A strategy for one side thus meets its best reply.
@@ -169,7 +179,9 @@ class Game:
             current, points = landing(current, sympy.S.Zero)
             now = turn(current)
             weights, total = (now.weights, now.total) if isinstance(now, Chance) else ({current: 1}, 1)
-            landings = ((*(landing(p, points) if isinstance(now, Chance) else (p, points)), w) for p, w in weights.items())
+            landings = (
+                (*(landing(p, points) if isinstance(now, Chance) else (p, points)), w) for p, w in weights.items()
+            )
             return [(p, rational(w, total), paid + _payoff(turn(p))) for p, paid, w in landings]
 
         def rule(current: Position) -> dict[Move, Any]:

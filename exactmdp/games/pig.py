@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from exactmdp.errors import InputError
 from exactmdp.games.game import Game
 from exactmdp.games.turns import Chance, Maximise, Minimise, Payoff, Turn
 from exactmdp.planning.settings import count
@@ -34,11 +35,16 @@ def pig(goal: int = 20, sides: int = 6, *, coin: bool = False, limit: int = 1_00
         if isinstance(position, str):
             return Payoff(int(position == "one wins"))
         player, mine, theirs, at_stake, rolling = position = PigPosition(*position)
+        if min(mine, theirs, at_stake) < 0 or max(mine + at_stake, theirs) >= goal:
+            raise InputError(f"scores start at 0, and the game is over once one reaches {goal}")
         if not rolling:
             moves = {"roll": position._replace(rolling=True), "hold": PigPosition(3 - player, theirs, mine + at_stake)}
             return Maximise(moves) if player == 1 else Minimise(moves)
         won = "one wins" if player == 1 else "two wins"
-        ahead = [won if mine + at_stake + gain >= goal else PigPosition(player, mine, theirs, at_stake + gain) for gain in gains]
+        ahead = [
+            won if mine + at_stake + gain >= goal else PigPosition(player, mine, theirs, at_stake + gain)
+            for gain in gains
+        ]
         return Chance((following, chance) for following in (PigPosition(3 - player, theirs, mine), *ahead))
 
     return Game(PigPosition(), rules, limit=limit)

@@ -59,7 +59,9 @@ class ShutTheBox:
         for tile in range(1, tiles + 1):
             self._sums += [total + tile for total in self._sums]
         self._shuts: dict[int, dict[tuple[int, ...], int]] = {roll: {} for roll in range(1, 13)}
-        for chosen in sorted(c for size in range(1, 5) for c in combinations(range(1, tiles + 1), size) if sum(c) <= 12):
+        for chosen in sorted(
+            c for size in range(1, 5) for c in combinations(range(1, tiles + 1), size) if sum(c) <= 12
+        ):
             self._shuts[sum(chosen)][chosen] = _bits(chosen)
         self._turns: dict[_Position, Turn] = {}
 
@@ -67,7 +69,11 @@ class ShutTheBox:
         return ShutTheBox, (self.tiles, self.one_die_at)
 
     def _moves(self, up: int, roll: int) -> dict[tuple[int, ...], _Position]:
-        return {tiles: (up ^ bits, _BEFORE if up != bits else _OVER) for tiles, bits in self._shuts[roll].items() if up & bits == bits}
+        return {
+            tiles: (up ^ bits, _BEFORE if up != bits else _OVER)
+            for tiles, bits in self._shuts[roll].items()
+            if up & bits == bits
+        }
 
     def _rolls(self, up: int) -> dict[int, Fraction]:
         return self._throws[self._sums[up] > self.one_die_at]
@@ -120,7 +126,9 @@ class ShutTheBox:
     def player_two(self, tiles: Tiles | None = None, score: int = 0, roll: int | None = None) -> Analysis:
         """Player two's expected wins against player one's score."""
         if not isinstance(score, int | np.integer) or not 1 <= score <= self._sums[-1]:
-            raise InputError(f"player one's score must be from 1 to {self._sums[-1]}, not {score}; at 0 the game is over")
+            raise InputError(
+                f"player one's score must be from 1 to {self._sums[-1]}, not {score}; at 0 the game is over"
+            )
 
         def value(position: _Position) -> sympy.Expr:
             wins, out_of = self._second.ratio(position)
@@ -137,7 +145,9 @@ class ShutTheBox:
 
         def name(position: _Position) -> str:
             up = " ".join(str(tile) for tile in range(1, self.tiles + 1) if position[0] >> tile - 1 & 1)
-            return {_BEFORE: f"open {up}", _OVER: f"stuck at {up}" if up else "shut"}.get(position[1], f"open {up}, roll {position[1]}")
+            return {_BEFORE: f"open {up}", _OVER: f"stuck at {up}" if up else "shut"}.get(
+                position[1], f"open {up}, roll {position[1]}"
+            )
 
         return self._solitaire[False].to_mdp((self._open(tiles), _BEFORE), name)
 
@@ -147,7 +157,11 @@ class ShutTheBox:
         return up
 
     def _analysis(
-        self, value: Callable[[_Position], sympy.Expr], tiles: Tiles | None, roll: int | None, best: Callable[..., sympy.Expr] = max
+        self,
+        value: Callable[[_Position], sympy.Expr],
+        tiles: Tiles | None,
+        roll: int | None,
+        best: Callable[..., sympy.Expr] = max,
     ) -> Analysis:
         up = self._open(tiles)
         if roll is None:
@@ -156,7 +170,9 @@ class ShutTheBox:
             raise InputError("the box is shut, so there is no roll")
         if roll not in (rolls := self._rolls(up)):
             thrown = "one die" if 1 in rolls else "two dice"
-            raise InputError(f"a roll of {roll} is impossible: the open tiles sum to {self._sums[up]}, so it is made with {thrown}")
+            raise InputError(
+                f"a roll of {roll} is impossible: the open tiles sum to {self._sums[up]}, so it is made with {thrown}"
+            )
         moves = {move: value(following) for move, following in (self._moves(up, roll) or {(): (up, _OVER)}).items()}
         return Analysis(best(moves.values()), moves)
 

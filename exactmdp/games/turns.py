@@ -71,7 +71,9 @@ class Chance(Turn):
         self.total = lcm(*(below for _, below in ratios))
         weights = [above * (self.total // below) for above, below in ratios]
         if sum(weights) != self.total or min(weights) < 0:
-            exact = distribution([probability for _, probability in pairs])  # says what is wrong, or mends printed floats
+            exact = distribution(
+                [probability for _, probability in pairs]
+            )  # says what is wrong, or mends printed floats
             self.total = lcm(*(share.q for share in exact))
             weights = [int(share * self.total) for share in exact]
         self.weights: dict[Position, int] = {}
@@ -82,7 +84,10 @@ class Chance(Turn):
 
     def value(self, values: list[Value]) -> Value:
         scale = lcm(*[below for _, below in values])
-        terms = [above * (weight * (scale // below)) for (above, below), weight in zip(values, self.weights.values(), strict=True)]
+        terms = [
+            above * (weight * (scale // below))
+            for (above, below), weight in zip(values, self.weights.values(), strict=True)
+        ]
         return sum(terms[1:], terms[0]), scale * self.total
 
 
@@ -91,7 +96,9 @@ class Decision(Turn):
 
     def __init__(self, moves: Mapping[Any, Position]) -> None:
         if not isinstance(moves, Mapping) or not moves:
-            raise InputError("a player needs a dict from at least one move to its position; where the game ends, return a Payoff")
+            raise InputError(
+                "a player needs a dict from at least one move to its position; where the game ends, return a Payoff"
+            )
         self.moves, self.following = moves, moves.values()
 
     def value(self, values: list[Value]) -> Value:

@@ -60,7 +60,9 @@ class Learner:
         self.table: dict[State, list[Entry]] = {}
         for state, actions in setup.actions.items():
             keys = [(state, action) for action in actions] if setup.learns_q else [state]
-            self.table[state] = [self.numbers.entry(setup.initial[key]) if key in setup.initial else self._zero for key in keys]
+            self.table[state] = [
+                self.numbers.entry(setup.initial[key]) if key in setup.initial else self._zero for key in keys
+            ]
 
     def greedy(self, state: State) -> list[int]:
         return self.numbers.best_positions(self.table[state], -1 if state in self.setup.minimisers else 1)
@@ -111,4 +113,6 @@ class Learner:
             for time, experience in reversed(list(enumerate(episode))):
                 counted[time if self.setup.every_visit else experience.step.state] = time, experience, ahead
                 ahead = self.numbers.blend(ahead, _ONE, experience.step.reward, self.setup.gamma, ahead)
-            yield from ((experience, later) for _, experience, later in sorted(counted.values(), key=lambda visit: visit[0]))
+            yield from (
+                (experience, later) for _, experience, later in sorted(counted.values(), key=lambda visit: visit[0])
+            )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactmdp.errors import InputError, LimitError, located
-from exactmdp.learning.learner import Experience, Learner
+from exactmdp.learning.learner import Learner
 from exactmdp.learning.rates import Rate, RateLike
 from exactmdp.learning.run import Learning, snapshot
 from exactmdp.learning.setups import Initial, make_setup, method_named, offers_of
@@ -58,7 +58,9 @@ def learn(
     rewards = [model.columns.numbers[i] for i in np.unique(model.columns.rewards)]
     if symbols.gamma in model.symbols and discount != symbols.gamma:
         raise InputError("the model's own numbers contain γ; use another symbol there")
-    setup = make_setup(method, discount, alpha, offers_of(model), model.minimisers, initial, every_visit, rewards, random)
+    setup = make_setup(
+        method, discount, alpha, offers_of(model), model.minimisers, initial, every_visit, rewards, random
+    )
     if setup.learns_q and policy is not None:
         raise InputError("this method chooses its own actions; a policy is for td and mc")
     most = _MOST_STEPS if setup.rational else _MOST_SYMBOLIC_STEPS
@@ -69,9 +71,13 @@ def learn(
         start=origin,
         epsilon=Rate("ε", epsilon),
         policy=None if setup.learns_q else as_policy(model, "uniform" if policy is None else policy),
-        steps=min(most, _STEPS_FOR_EPISODES) if steps is None else settings.count("the number of steps", steps, 0, most),
+        steps=min(most, _STEPS_FOR_EPISODES)
+        if steps is None
+        else settings.count("the number of steps", steps, 0, most),
         episodes=None if episodes is None else settings.count("the number of episodes", episodes, 0, most),
-        episode_length=None if episode_length is None else settings.count("the episode length", episode_length, 1, most),
+        episode_length=None
+        if episode_length is None
+        else settings.count("the episode length", episode_length, 1, most),
         random_ties=random_ties,
     )
     learner = Learner(setup)

@@ -32,7 +32,11 @@ class Rate:
 
     @property
     def is_rational(self) -> bool:
-        return bool(self.constant.is_Rational) if self.constant is not None else self.expression.free_symbols <= set(_COUNTERS)
+        return (
+            bool(self.constant.is_Rational)
+            if self.constant is not None
+            else self.expression.free_symbols <= set(_COUNTERS)
+        )
 
     def __call__(self, visits: int, step: int, episode: int) -> sympy.Expr:
         if self.constant is not None:

@@ -18,9 +18,9 @@ from exactmdp.model.mdp import MDP
 from exactmdp.model.outcomes import Action, State
 from exactmdp.model.policy import PolicyLike, as_policy
 from exactmdp.notation import symbols
-from exactmdp.notation.writing.plain import readable
 from exactmdp.notation.names import Names, quoted
 from exactmdp.notation.reading.numbers import Number, number
+from exactmdp.notation.writing.plain import readable
 from exactmdp.planning import settings
 from exactmdp.planning.evaluation import evaluate
 
@@ -58,7 +58,9 @@ def replay(
     experiences = tuple(_experiences(steps, offers, method, exploration))
     numbers = [e.step.reward for e in experiences] + [e.epsilon for e in experiences if method == "expected-sarsa"]
     minimisers = model.minimisers if model else ()
-    setup = make_setup(method, settings.discount(model, gamma), alpha, offers, minimisers, initial, every_visit, numbers, Random(seed))
+    setup = make_setup(
+        method, settings.discount(model, gamma), alpha, offers, minimisers, initial, every_visit, numbers, Random(seed)
+    )
     followed = None if policy is None or model is None else as_policy(model, policy)
     notes = tuple(_notes(experiences, offers, method, model))
     if batch:
@@ -103,10 +105,14 @@ def _experiences(episodes: list[list[Step]], offers: Offers, method: str, epsilo
             goes_on, time = bool(offers[step.next_state]), time + 1
             joins = following is not None and following.state == step.next_state
             if method in ("mc", "sarsa") and following is not None and not joins:
-                gap = f"step {position} leads to {quoted(step.next_state)}, but the next is in {quoted(following.state)}"
+                gap = (
+                    f"step {position} leads to {quoted(step.next_state)}, but the next is in {quoted(following.state)}"
+                )
                 raise InputError(f"episode {count}: {gap}; {TITLES[method]} needs unbroken episodes")
             if method == "mc" and following is None and goes_on:
-                raise InputError(f"episode {count} is unfinished: it stops in {quoted(step.next_state)}, so it has no return")
+                raise InputError(
+                    f"episode {count} is unfinished: it stops in {quoted(step.next_state)}, so it has no return"
+                )
             visits[step.next_state] += 1
             chosen = offers[step.next_state].index(following.action) if following and joins else None
             yield Experience(step, count, chosen, epsilon(visits[step.next_state], time + 1, count))
@@ -116,7 +122,9 @@ def _notes(experiences: tuple[Experience, ...], offers: Offers, method: str, mod
     for experience in experiences:
         if method == "sarsa" and experience.next_action is None and len(offers[experience.step.next_state]) > 1:
             yield f"The last step of episode {experience.episode} has no next action, so it changes nothing."
-    for state, action, reward, following in dict.fromkeys(experience.step for experience in experiences) if model else ():
+    for state, action, reward, following in (
+        dict.fromkeys(experience.step for experience in experiences) if model else ()
+    ):
         if model and model.probability(state, action, following, reward) == 0:
             step = f"{quoted(state)}, {quoted(action)}, {readable(reward)}, {quoted(following)}"
             yield f"The model does not allow the step {step}; it is used as listed."
@@ -126,5 +134,11 @@ def _certainty_equivalent(episodes: list[list[Step]], setup: Setup) -> MDP:
     """The chain of observed frequencies. A state that was never left keeps its initial value."""
     steps = [step._replace(action="as seen") for episode in episodes for step in episode]
     left, end = {step.state for step in steps}, ("end of the data",)
-    unseen = [Step(s, "as given", setup.initial.get(s, sympy.S.Zero), end) for s, a in setup.actions.items() if a and s not in left]
-    return estimate_model([steps, unseen], terminal=[s for s, a in setup.actions.items() if not a] + [end] * bool(unseen))
+    unseen = [
+        Step(s, "as given", setup.initial.get(s, sympy.S.Zero), end)
+        for s, a in setup.actions.items()
+        if a and s not in left
+    ]
+    return estimate_model(
+        [steps, unseen], terminal=[s for s, a in setup.actions.items() if not a] + [end] * bool(unseen)
+    )

@@ -10,8 +10,8 @@ from typing import Any
 
 import sympy
 
-from exactmdp.algebra.maxima import extreme
 from exactmdp.algebra.express import simplified
+from exactmdp.algebra.maxima import extreme
 from exactmdp.algebra.order import equal
 from exactmdp.errors import InputError
 from exactmdp.learning.arithmetic import Expressions
@@ -97,7 +97,9 @@ class Learning(Presentable):
         """The starting table and that after every so many updates, each with its number of updates."""
         learner = Learner(self.setup)
         yield 0, snapshot(learner)
-        for count, _ in islice(enumerate(learner.learn(() if self.estimate else self.experiences), 1), every - 1, None, every):
+        for count, _ in islice(
+            enumerate(learner.learn(() if self.estimate else self.experiences), 1), every - 1, None, every
+        ):
             yield count, snapshot(learner)
 
     def _known_model(self) -> MDP:
@@ -124,7 +126,12 @@ class Learning(Presentable):
     def report(self) -> Iterator[Block]:
         setup, steps = self.setup, len(self.experiences)
         discount = [] if setup.gamma == symbols.gamma else [" at ", formula("γ = {}", setup.gamma)]
-        yield heading("Batch " * bool(self.estimate), TITLES[setup.method], *discount, f", after {steps:,} step{'s' * (steps != 1)}")
+        yield heading(
+            "Batch " * bool(self.estimate),
+            TITLES[setup.method],
+            *discount,
+            f", after {steps:,} step{'s' * (steps != 1)}",
+        )
         if self.worked or (self.worked is None and steps <= _WORKED_STEPS):
             yield from bellman_equations(self.estimate, None, setup.gamma).report() if self.estimate else ()
             yield from (block for update in self.updates() for block in update.report())
@@ -137,7 +144,9 @@ class Learning(Presentable):
             yield Table(["state", formula("V")], ([label(state), value] for state, value in self.values.items()))
         yield from map(note, self.notes)
         if self.compared:
-            yield note(f"Largest distance to {'Q*' if setup.learns_q else 'the true values'}: ", with_decimal(self.distance()))
+            yield note(
+                f"Largest distance to {'Q*' if setup.learns_q else 'the true values'}: ", with_decimal(self.distance())
+            )
         if self.compared and setup.learns_q:
             model, earned = self._known_model(), self.evaluate_greedy().values
             best = optimum(model, setup.gamma).solution(model, setup.gamma).values
@@ -163,7 +172,11 @@ def snapshot(learner: Learner) -> Mapping[Any, sympy.Expr]:
     for state, row in learner.table.items():
         keys = [(state, action) for action in learner.setup.actions[state]] if learner.setup.learns_q else [state]
         entries.update(zip(keys, row, strict=True))
-    index, frozen_entries, value = dict(zip(entries, range(len(entries)), strict=True)), list(entries.values()), learner.numbers.value
+    index, frozen_entries, value = (
+        dict(zip(entries, range(len(entries)), strict=True)),
+        list(entries.values()),
+        learner.numbers.value,
+    )
     return Lookup(lambda: index, lambda: lambda position: value(frozen_entries[position]))
 
 

@@ -32,7 +32,9 @@ def flattened(initial: Mapping[Any, Any]) -> dict[Any, Any]:
     """A table given as {state: {action: value}}, keyed by (state, action)."""
     flat = {}
     for key, value in initial.items():
-        flat |= {(key, action): entry for action, entry in value.items()} if isinstance(value, Mapping) else {key: value}
+        flat |= (
+            {(key, action): entry for action, entry in value.items()} if isinstance(value, Mapping) else {key: value}
+        )
     return flat
 
 
@@ -72,5 +74,7 @@ def _table(initial: Initial, offers: Offers, by_action: bool, random: Random) ->
         elif by_action and not paired:
             raise InputError(f"this method learns Q, so give {quoted(state)} a value for each action")
         else:
-            table[(state, Names(offers[state], "action", f" in state {quoted(state)}").find(key[1])) if paired else state] = value
+            table[
+                (state, Names(offers[state], "action", f" in state {quoted(state)}").find(key[1])) if paired else state
+            ] = value
     return table

@@ -10,9 +10,9 @@ import sympy
 
 from exactmdp.learning.learner import Change, Learner
 from exactmdp.model.episodes import Step
+from exactmdp.notation.names import label
 from exactmdp.notation.writing.formula import Formula, Part, applied, formula
 from exactmdp.notation.writing.json import Name
-from exactmdp.notation.names import label
 from exactmdp.notation.writing.presentable import Presentable
 from exactmdp.notation.writing.report import Block, Derivation
 
@@ -61,4 +61,9 @@ class Update(Presentable):
 
 
 def step_data(step: Step) -> dict[str, Any]:
-    return {"state": Name(step.state), "action": Name(step.action), "reward": step.reward, "next_state": Name(step.next_state)}
+    return {
+        "state": Name(step.state),
+        "action": Name(step.action),
+        "reward": step.reward,
+        "next_state": Name(step.next_state),
+    }

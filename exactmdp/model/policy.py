@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +11,7 @@ import sympy
 from exactmdp.algebra.matrix import starts_of
 from exactmdp.algebra.order import equal, sign
 from exactmdp.errors import InputError, UnknownNameError, located
-from exactmdp.model.building import put_in, wrong_total
+from exactmdp.model.building import Row, put_in, wrong_total
 from exactmdp.model.mdp import MDP
 from exactmdp.model.outcomes import Action, State
 from exactmdp.notation.names import label, listed, quoted
@@ -71,13 +71,22 @@ class Policy(Mapping[State, Any]):
     def __repr__(self) -> str:
         return f"Policy({dict(self)!r})"
 
-    def subs(self, model: MDP, values: Mapping[sympy.Symbol, sympy.Expr]) -> Policy:
-        """The policy for another version of the model, with values put in for symbols."""
-        return Policy(model, {s: {a: put_in(p, values) for a, p in self.probabilities(s).items()} for s in self})
-
 
 def as_policy(model: MDP, rule: PolicyLike) -> Policy:
     return rule if isinstance(rule, Policy) and rule.model is model else Policy(model, rule)
+
+
+def bound(model: MDP, lotteries: Mapping[State, Mapping[Action, sympy.Expr]], extra: Iterable[Row] = ()) -> MDP:
+    """The model in which these states have no choice left, but draw their action by lot."""
+
+    def rows() -> Iterator[Row]:
+        for state, action, target, probability, reward in model.rows():
+            if state not in lotteries:
+                yield state, action, target, probability, reward
+            elif action in lotteries[state]:
+                yield state, "by lot", target, probability * lotteries[state][action], reward
+
+    return MDP([*rows(), *extra], states=model.states, terminal=model.terminal, minimisers=model.minimisers)
 
 
 def policy_data(policy: Mapping[State, Any]) -> dict[State, Any]:
@@ -118,7 +127,7 @@ def _lottery(model: MDP, state: State, pick: Any) -> dict[int, sympy.Expr]:
     with located(f"policy, state {quoted(state)}"):
         if len(set(choices)) < len(choices):
             raise InputError("an action is listed twice")
-        weights = distribution(list(pick.values()))
+        weights = distribution([put_in(p, model.parameters) for p in distribution(list(pick.values()))])
     return {choice: weight for choice, weight in zip(choices, weights, strict=True) if sign(weight) != 0}
 
 

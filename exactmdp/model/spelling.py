@@ -7,6 +7,8 @@ from exactmdp.errors import InputError
 from exactmdp.model.mdp import MDP
 from exactmdp.model.outcomes import Action, State
 from exactmdp.notation.names import Names, quoted
+from exactmdp.notation.reading.expressions import parse
+from exactmdp.notation.reading.size import TRUSTING, Limits
 from exactmdp.notation.reading.statements import untexted
 
 _MOST_COMMAS = 20
@@ -22,7 +24,9 @@ def typed_action(model: MDP, state: State, text: str) -> Action:
 
 def typed_choice(model: MDP, text: str) -> tuple[State, Action]:
     """`state, action`."""
-    cuts = [(text[: cut.start()].strip(), text[cut.end() :].strip()) for cut in re.finditer("[,;]", text)][:_MOST_COMMAS]
+    cuts = [(text[: cut.start()].strip(), text[cut.end() :].strip()) for cut in re.finditer("[,;]", text)][
+        :_MOST_COMMAS
+    ]
     if not cuts:
         raise InputError(f"expected a state and an action, not {quoted(text)}")
     readings, errors = [], []
@@ -57,14 +61,21 @@ def typed_pairs(model: MDP, text: str, marks: str = "=") -> list[tuple[State, st
     return list(zip(states, [*rights, middles[-1].rstrip(",; ")], strict=True))
 
 
-def typed_policy(model: MDP, text: str) -> dict[State, Any]:
+def typed_policy(model: MDP, text: str, limits: Limits = TRUSTING) -> dict[State, Any]:
     """`cool=fast,warm=slow` or `{cool: fast, warm: slow}`; a lottery is `cool=fast:1/3|slow:2/3`."""
     text = re.sub(r"^\\?\{(.*?)\\?\}$", r"\1", text.strip())
     policy: dict[State, Any] = {}
     for state, pick in typed_pairs(model, text, "=" if "=" in text else "->|→" if re.search("->|→", text) else ":"):
         if ":" in pick and not Names(model.actions(state), "").matches(pick):
             shares = [part.rpartition(":") for part in pick.split("|")]
-            policy[state] = {typed_action(model, state, action.strip()): share for action, _, share in shares}
+            policy[state] = {
+                typed_action(model, state, action.strip()): parse(share, limits) for action, _, share in shares
+            }
         else:
             policy[state] = typed_action(model, state, pick)
     return policy
+
+
+def typed_states(model: MDP, text: str) -> list[State]:
+    """States between commas, or between semicolons where their names hold commas."""
+    return [typed_state(model, name.strip()) for name in text.split(";" if ";" in text else ",")]

@@ -44,7 +44,9 @@ class Rules:
     bonus_at: int  # 0 for no upper bonus
 
     @classmethod
-    def checked(cls, dice: int, sides: int, rolls: int, boxes: Iterable[str] | None, joker: str, bonus_at: int) -> Rules:
+    def checked(
+        cls, dice: int, sides: int, rolls: int, boxes: Iterable[str] | None, joker: str, bonus_at: int
+    ) -> Rules:
         dice, sides = count("the number of dice", dice, 1, 10), count("the number of sides", sides, 2, 6)
         if comb(dice + sides, sides) > _MOST_KEEPS:
             raise LimitError(f"these dice can be kept in more than the limit of {_MOST_KEEPS:,} ways; use fewer")
@@ -54,7 +56,10 @@ class Rules:
         chosen = known if boxes is None else box_names(boxes, known)
         if not chosen:
             raise InputError("a scorecard needs at least one box")
-        rolls, bonus_at = count("the number of rolls", rolls, 1, 10), count("the subtotal for the bonus", bonus_at, 0, 200)
+        rolls, bonus_at = (
+            count("the number of rolls", rolls, 1, 10),
+            count("the subtotal for the bonus", bonus_at, 0, 200),
+        )
         return cls(dice, sides, rolls, tuple(box for box in known if box in chosen), joker, bonus_at)
 
     def keeps(self, size: int) -> list[Dice]:
@@ -88,7 +93,9 @@ class Rules:
     def upper_room(self) -> Array:
         """For each set of filled boxes, the most that the open upper ones can add."""
         filled = np.arange(2 ** len(self.boxes))
-        rooms = ((filled & bit == 0) * self.dice * (UPPER.index(box) + 1) for box, bit in self._bits.items() if box in UPPER)
+        rooms = (
+            (filled & bit == 0) * self.dice * (UPPER.index(box) + 1) for box, bit in self._bits.items() if box in UPPER
+        )
         return sum(rooms, np.zeros_like(filled))
 
     def settled(self, card: Card) -> Card:
@@ -99,7 +106,9 @@ class Rules:
     def after(self, card: Card, box: Any, points: Any, is_yahtzee: Any) -> tuple[Card, Any]:
         """The card once the points are in the box at that position, and what they earn with any bonus."""
         upper = card.upper + points * (box < sum(name in UPPER for name in self.boxes))
-        bonus = UPPER_BONUS * ((card.upper < self.bonus_at) & (upper >= self.bonus_at)) + FURTHER_YAHTZEE * (card.fifty & is_yahtzee)
+        bonus = UPPER_BONUS * ((card.upper < self.bonus_at) & (upper >= self.bonus_at)) + FURTHER_YAHTZEE * (
+            card.fifty & is_yahtzee
+        )
         scored_fifty = (self.boxes[-1] == "yahtzee") & (box == len(self.boxes) - 1) & (points > 0)
         return self.settled(Card(card.filled | 1 << box, upper, card.fifty | scored_fifty)), points + bonus
 

@@ -40,7 +40,13 @@ class Yahtzee:
     """
 
     def __init__(
-        self, dice: int = 5, sides: int = 6, rolls: int = 3, boxes: Iterable[str] | None = None, joker: str = "free", bonus_at: int = 63
+        self,
+        dice: int = 5,
+        sides: int = 6,
+        rolls: int = 3,
+        boxes: Iterable[str] | None = None,
+        joker: str = "free",
+        bonus_at: int = 63,
     ) -> None:
         self.rules = Rules.checked(dice, sides, rolls, boxes, joker, bonus_at)
         self._solver: Solver | None = None
@@ -58,10 +64,19 @@ class Yahtzee:
         return self._solved(card).value(card)
 
     def keeps(
-        self, roll: str | Iterable[int], rolls_left: int | None = None, open: Iterable[str] | None = None, upper: int = 0, fifty: bool = False
+        self,
+        roll: str | Iterable[int],
+        rolls_left: int | None = None,
+        open: Iterable[str] | None = None,
+        upper: int = 0,
+        fifty: bool = False,
     ) -> Analysis:
         """The value of each move, such as "keep 6666", or with no rolls left, "score sixes"."""
-        left = self.rules.rolls - 1 if rolls_left is None else count("the number of rolls left", rolls_left, 0, self.rules.rolls - 1)
+        left = (
+            self.rules.rolls - 1
+            if rolls_left is None
+            else count("the number of rolls left", rolls_left, 0, self.rules.rolls - 1)
+        )
         position = _Position(card := self._card(open, upper, fifty), "choose", self._dice(roll), left)
         return self._one_turn(card).analyse(position)
 
@@ -71,13 +86,20 @@ class Yahtzee:
 
     def game(self, open: Iterable[str] | None = None, upper: int = 0, fifty: bool = False) -> Game:
         """The whole game on the general engine, which suits small variants."""
-        return self._game(self._card(open, upper, fifty), lambda card, points: Gain(points, _Position(card, "roll", (), self.rules.rolls)))
+        return self._game(
+            self._card(open, upper, fifty),
+            lambda card, points: Gain(points, _Position(card, "roll", (), self.rules.rolls)),
+        )
 
     def to_mdp(self, open: Iterable[str] | None = None, upper: int = 0, fifty: bool = False) -> MDP:
         def name(position: _Position) -> str:
             card, rules = position.card, self.rules
             free = [box for i, box in enumerate(rules.boxes) if not card.filled >> i & 1]
-            parts = [" ".join(free) or "end", *[f"upper {card.upper}"] * (card.upper < rules.bonus_at), *["fifty"] * card.fifty]
+            parts = [
+                " ".join(free) or "end",
+                *[f"upper {card.upper}"] * (card.upper < rules.bonus_at),
+                *["fifty"] * card.fifty,
+            ]
             return ": ".join(filter(None, [", ".join(parts), _name(position)]))
 
         return self.game(open, upper, fifty).to_mdp(name=name)
@@ -105,15 +127,20 @@ class Yahtzee:
             if stage == "roll":
                 ways = throws[thrown := rules.dice - len(dice)]
                 return Chance(
-                    (_Position(card, "choose", tuple(sorted(dice + new)), left - 1), Fraction(n, rules.sides**thrown)) for new, n in ways.items()
+                    (_Position(card, "choose", tuple(sorted(dice + new)), left - 1), Fraction(n, rules.sides**thrown))
+                    for new, n in ways.items()
                 )
             if stage == "choose" and left:
                 kept = (keep for size in range(rules.dice, -1, -1) for keep in combinations(dice, size))
-                return Maximise({f"keep {_digits(keep) or 'none'}": _Position(card, "roll", keep, left) for keep in kept})
+                return Maximise(
+                    {f"keep {_digits(keep) or 'none'}": _Position(card, "roll", keep, left) for keep in kept}
+                )
             boxes, joker = rules.allowed(card.filled, dice)
             if stage == "choose":
                 return Maximise({f"score {box}": position._replace(stage=box) for box in boxes})
-            following, points = rules.after(card, rules.boxes.index(stage), rules.score(stage, dice, joker), dice[0] == dice[-1])
+            following, points = rules.after(
+                card, rules.boxes.index(stage), rules.score(stage, dice, joker), dice[0] == dice[-1]
+            )
             return scored(Card(*map(int, following)), int(points))
 
         return Game(_Position(start, "roll", (), rules.rolls), play)
@@ -142,4 +169,8 @@ def _digits(dice: Dice) -> str:
 def _name(position: _Position) -> str:
     if position.stage == "roll":
         return ""
-    return f"{_digits(position.dice)}, {position.rolls_left} left" if position.stage == "choose" else f"{_digits(position.dice)} in {position.stage}"
+    return (
+        f"{_digits(position.dice)}, {position.rolls_left} left"
+        if position.stage == "choose"
+        else f"{_digits(position.dice)} in {position.stage}"
+    )

@@ -68,10 +68,16 @@ class Solver:
         starts = starts_of(np.array([len(keeps) for keeps in by_size]))
         self._sizes = [slice(low, high) for low, high in zip(starts, starts[1:], strict=False)]
         faces = range(1, rules.sides + 1)
-        self._one_more = [np.array([[index[tuple(sorted((*k, f)))] for k in keeps] for f in faces]) for keeps in by_size[:-1]]
-        self._one_fewer = [np.array([[index[k[:i] + k[i + 1 :]] for k in by_size[n]] for i in range(n)]) for n in range(len(by_size))]
+        self._one_more = [
+            np.array([[index[tuple(sorted((*k, f)))] for k in keeps] for f in faces]) for keeps in by_size[:-1]
+        ]
+        self._one_fewer = [
+            np.array([[index[k[:i] + k[i + 1 :]] for k in by_size[n]] for i in range(n)]) for n in range(len(by_size))
+        ]
         self._weights = np.array([rules.sides ** len(keep) for keep in index])[:, None, None]
-        self._ways = np.array([factorial(rules.dice) // prod(map(factorial, Counter(roll).values())) for roll in by_size[-1]])
+        self._ways = np.array(
+            [factorial(rules.dice) // prod(map(factorial, Counter(roll).values())) for roll in by_size[-1]]
+        )
 
     def _tabulate_scores(self) -> None:
         """An option is a box, the points put in it, and whether the roll is a Yahtzee."""
@@ -91,13 +97,18 @@ class Solver:
         rows, boxes = [], self.rules.boxes
         for face, roll in enumerate(self._yahtzees, 1):
             allowed, joker = self.rules.allowed(filled, (face,) * self.rules.dice)
-            rows.append(self._options[int(joker), [boxes.index(box if box in allowed else allowed[0]) for box in boxes], roll])
+            rows.append(
+                self._options[int(joker), [boxes.index(box if box in allowed else allowed[0]) for box in boxes], roll]
+            )
         return np.array(rows)
 
     def _reachable(self, card: Card) -> list[Array]:
         """The cards that can follow, by turns left."""
         layers = [np.atleast_1d(np.ravel_multi_index(card, self.shape))]
-        effects = {(box, points if self.rules.boxes[box] in (*UPPER, "yahtzee") else 0) for box, points in zip(self._box.flat, self._points.flat, strict=True)}
+        effects = {
+            (box, points if self.rules.boxes[box] in (*UPPER, "yahtzee") else 0)
+            for box, points in zip(self._box.flat, self._points.flat, strict=True)
+        }
         for _ in range(len(self.rules.boxes) - int(card.filled).bit_count()):
             reached, cards = np.zeros(self.shape, bool), np.array(np.unravel_index(layers[-1], self.shape))
             for box, points in effects:

@@ -12,9 +12,13 @@ _KINDS = {
     "v": "V", "u": "V", "j": "V", "q": "Q", "pi": "pi", "π": "pi", "policy": "pi", "return": "G", "g": "G",
     "gain": "gain", "bias": "bias", "breakpoints": "breakpoints", "breakpoint": "breakpoint",
 }  # fmt: skip
-_NUMBERING = re.compile(r"(?:[-*•]\s+|\(?(?:[0-9]{1,3}[a-z]?|[a-z])[.)]\s*|(?:Q|Question )[0-9]{1,3}[.:)]\s+)", re.IGNORECASE)
+_NUMBERING = re.compile(
+    r"(?:[-*•]\s+|\(?(?:[0-9]{1,3}[a-z]?|[a-z])[.)]\s*|(?:Q|Question )[0-9]{1,3}[.:)]\s+)", re.IGNORECASE
+)
 _COMMENT = re.compile(r"^(?:#|//|%)|\s(?:#|//)(?:\s|$)|\s#(?![^(]*\))")
-_HEAD = re.compile(rf"({'|'.join(sorted(_KINDS, key=len, reverse=True))})(\*|π|pi)?([0-9]{{1,9}})?(\*|π|pi)?", re.IGNORECASE)
+_HEAD = re.compile(
+    rf"({'|'.join(sorted(_KINDS, key=len, reverse=True))})(\*|π|pi)?([0-9]{{1,9}})?(\*|π|pi)?", re.IGNORECASE
+)
 _RELATION = r"(?:==?|:=|≈|~|\\approx|:)"
 _CALL = re.compile(rf"([^(\[=≈:]{{1,40}}(?:(?<=\^)\([0-9*]+\))?)[(\[](.*?)[)\]]\s?(?:{_RELATION}(.*)|$)")
 _BARE = re.compile(rf"([^=≈~:]{{1,40}}?)(?:{_RELATION}(.*)|$)")
@@ -51,7 +55,9 @@ def statement(line: str) -> Statement:
         if found := _HEAD.fullmatch(re.sub(r"[\s_^{}()]", "", plain(head.replace("⋆", "*").replace("★", "*")))):
             kind = "gain" if found[1] == "g" else _KINDS[found[1].lower()]
             index = None if found[3] is None else int(found[3])
-            return Statement(kind, "*" in (found[2], found[4]), index, arguments and arguments.strip(), right and right.strip())
+            return Statement(
+                kind, "*" in (found[2], found[4]), index, arguments and arguments.strip(), right and right.strip()
+            )
     raise InputError("expected a statement such as V*(state) = 7/2, Q*(state, action) = 2.75 or pi*(state) = action")
 
 

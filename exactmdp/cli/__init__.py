@@ -1,0 +1,1 @@
+"""The command: read the flags, call one library function, print."""

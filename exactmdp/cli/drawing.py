@@ -1,0 +1,97 @@
+"""Commands that write a picture."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import exactmdp as em
+from exactmdp.cli import options as o
+from exactmdp.cli.options import forbid, model_named, option, policy_named
+from exactmdp.cli.status import showing_progress
+from exactmdp.errors import InputError
+
+Json = Annotated[bool, option("Print an empty JSON object on success.", None, "--json")]
+
+
+def draw(
+    model: o.Model,
+    output: Annotated[
+        Path | None,
+        option(".svg, .png, .pdf, .dot, or .tex for TikZ. By default DOT is printed.", "FILE", "-o", "--output"),
+    ] = None,
+    style: Annotated[str | None, option("textbook, the default, or compact.", "NAME")] = None,
+    solve: Annotated[
+        bool, option("Lay the solution over it, or with --policy its values. --gamma does too.", None, "--solve")
+    ] = False,
+    gamma: o.Gamma = None,
+    sets: o.Sets = None,
+    policy: Annotated[str | None, option("Draw the chain of this policy.", "P")] = None,
+    around: Annotated[str | None, option("Draw the neighbourhood of this state.", "STATE")] = None,
+    tree: Annotated[str | None, option("Draw the backup or game tree from this state.", "STATE")] = None,
+    depth: Annotated[int | None, option("How many steps --around and --tree go. By default 1.", "N")] = None,
+    grid: Annotated[bool, option("Draw a grid world as its map.", None, "--grid")] = False,
+    q: Annotated[bool, option("With --grid: show the Q-values in four triangles.", None, "--q")] = False,
+    standalone: Annotated[bool, option("Make the TikZ a whole document.", None, "--standalone")] = False,
+    json: Json = False,
+) -> None:
+    """Draw a model's transition diagram, or a grid world's map."""
+    with showing_progress():
+        mdp = model_named(model, sets)
+        rule = policy_named(mdp, policy)
+        subject: Any = mdp
+        if solve or q or gamma is not None:
+            subject = em.solve(mdp, gamma) if rule is None else em.evaluate(mdp, rule, gamma)
+            if isinstance(subject, em.Regions):
+                raise InputError("a picture shows the solution at one γ; give --gamma")
+        if grid:
+            forbid("is for a diagram, not --grid", style=style, around=around, tree=tree, depth=depth)
+            forbid("with --grid needs --solve", policy=policy if subject is mdp else None)
+            picture: Any = em.draw_grid(subject, q=q)
+        else:
+            forbid("needs --grid", q=q)
+            forbid("needs --around or --tree", depth=depth if around is None and tree is None else None)
+            picture = em.draw(
+                subject,
+                style=style or "textbook",
+                policy=rule,
+                around=around,
+                tree=tree,
+                depth=1 if depth is None else depth,
+            )
+        if output:
+            em.save_picture(picture, output, standalone=standalone)
+        elif grid or json:
+            raise InputError("name the file to write with -o")
+    print(("{}\n" if json else "") if output else picture.source, end="")
+
+
+def plot(
+    model: o.Model,
+    output: Annotated[Path, option(".svg, .png or .pdf.", "FILE", "-o", "--output")],
+    state: Annotated[
+        str | None, option("Plot this state's Q-values, or with --sweeps its value alone.", "STATE", "--state")
+    ] = None,
+    over: o.Over = None,
+    low: o.Low = None,
+    high: o.High = None,
+    gamma: o.Gamma = None,
+    sets: o.Sets = None,
+    horizon: o.Horizon = None,
+    sweeps: Annotated[int | None, option("Plot this many sweeps closing in on the exact values instead.", "K")] = None,
+    policy: Annotated[str | None, option("With --sweeps: evaluate this policy.", "P")] = None,
+    in_place: o.InPlace = False,
+    json: Json = False,
+) -> None:
+    """Plot V* or Q* against γ or a parameter, or value iteration against its sweeps."""
+    with showing_progress():
+        mdp = model_named(model, sets)
+        if sweeps is None:
+            forbid("needs --sweeps", policy=policy, in_place=in_place)
+            picture = em.plot(em.regions(mdp, over, low, high, gamma=gamma, horizon=horizon), state)
+        else:
+            forbid("does not go with --sweeps", over=over, from_=low, to=high, horizon=horizon)
+            picture = em.plot(
+                em.value_iteration(mdp, gamma, sweeps=sweeps, in_place=in_place, policy=policy_named(mdp, policy)),
+                state,
+            )
+        em.save_picture(picture, output)
+    print("{}\n" if json else "", end="")

@@ -1,0 +1,52 @@
+"""Commands that list, show and convert models."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import exactmdp as em
+from exactmdp.cli import options as o
+from exactmdp.cli.options import argument, model_named, option
+from exactmdp.cli.status import showing_progress
+from exactmdp.errors import InputError
+from exactmdp.examples.catalogue import example_text
+from exactmdp.notation.writing.presentable import Presentable
+from exactmdp.notation.writing.report import Block, note
+
+
+@dataclass(frozen=True, repr=False)
+class _File(Presentable):
+    text: str
+
+    def report(self) -> Iterator[Block]:
+        return map(note, self.text.splitlines())
+
+    def data(self) -> dict[str, Any]:
+        return {"yaml": self.text}
+
+
+def examples(name: Annotated[str | None, argument("Print this one as a YAML file.", "[NAME]")] = None) -> Presentable:
+    """List the built-in models."""
+    return em.list_examples() if name is None else _File(example_text(name))
+
+
+def show(model: o.Model, sets: o.Sets = None) -> Presentable:
+    """Show a model as it was read."""
+    return model_named(model, sets)
+
+
+def convert(
+    model: o.Model,
+    target: Annotated[Path | None, argument(".yaml, .csv, .xlsx or .prism.", "TARGET")] = None,
+    output: Annotated[Path | None, option("The target, as a flag.", "FILE", "-o", "--output")] = None,
+    gamma: Annotated[str | None, option("Store this discount with the model.", "G")] = None,
+    sets: o.Sets = None,
+) -> None:
+    """Save a model in another format."""
+    if (path := target or output) is None or (target and output):
+        raise InputError("name one file to write")
+    with showing_progress():
+        mdp = model_named(model, sets)
+        mdp = mdp if gamma is None else mdp.subs(gamma=gamma)
+        em.save(mdp if path.suffix.lower() in (".yaml", ".yml") else mdp.with_text_names(), path)

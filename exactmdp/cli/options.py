@@ -1,0 +1,115 @@
+"""The arguments that several commands share."""
+
+import inspect
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+import exactmdp as em
+from exactmdp.errors import InputError, located
+from exactmdp.examples.catalogue import NAMES
+from exactmdp.model.policy import PolicyLike
+from exactmdp.model.spelling import typed_pairs, typed_policy
+from exactmdp.notation.names import quoted, suggestion
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def option(help: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, show_default=False)
+
+
+def argument(help: str, metavar: str) -> Any:
+    return typer.Argument(help=help, metavar=metavar, show_default=False)
+
+
+Model = Annotated[str, argument("A .yaml, .csv or .xlsx file, or the name of a built-in example.", "MODEL")]
+Gamma = Annotated[
+    str | None, option("The discount, such as 1/2 or 0.9. By default the model's, else a symbol.", "G", "--gamma")
+]
+Sets = Annotated[list[str] | None, option("Give a symbol a value. May be repeated.", "NAME=VALUE", "--set")]
+Policy = Annotated[
+    str | None, option("cool=fast,warm=slow, or cool=fast:1/3|slow:2/3, or uniform, or a file.", "P", "--policy")
+]
+Horizon = Annotated[int | None, option("Count only this many rewards.", "N")]
+Final = Annotated[
+    str | None, option("Values after the last step: cool=8,warm=7, or a file of V(cool) = 8 lines.", "VALUES")
+]
+Initial = Annotated[
+    str | None,
+    option("The starting table: cool=8,warm=7, or a file of V(cool) = 8 or Q(cool, fast) = 3 lines.", "TABLE"),
+]
+Over = Annotated[str | None, option("The symbol to vary, in place of γ.", "NAME")]
+Low = Annotated[str | None, option("The lower end of its range.", "LO", "--from")]
+High = Annotated[str | None, option("The upper end of its range.", "HI", "--to")]
+Start = Annotated[str | None, option("The start state, if not the model's.", "STATE")]
+InPlace = Annotated[bool, option("Let each update of a sweep use the newest values.", None, "--in-place")]
+Worked = Annotated[
+    bool | None, option("Show each line worked out. By default short runs do.", None, "--worked/--tables")
+]
+Method = Annotated[str, option("q, sarsa, expected-sarsa, td or mc. By default q.", "NAME")]
+Alpha = Annotated[
+    str | None, option("The learning rate: a number, or a schedule such as 1/n. By default a symbol.", "A", "--alpha")
+]
+Epsilon = Annotated[
+    str | None, option("The chance of a random action: a number, or a schedule such as 1/k.", "E", "--epsilon")
+]
+Replay = Annotated[Path | None, option("A table of episode, state, action, reward, next_state.", "FILE")]
+EveryVisit = Annotated[bool, option("For mc: count every visit, not the first.", None, "--every-visit")]
+Batch = Annotated[bool, option("For td: the limit of batch updating.", None, "--batch")]
+
+
+def model_named(name: str, sets: list[str] | None = None) -> em.MDP:
+    if name in NAMES and not os.path.isfile(name):
+        model = em.example(name)
+    elif os.path.exists(name) or Path(name).suffix:
+        model = em.load(name)
+    else:
+        raise InputError(f"{quoted(name)} is neither a file nor a built-in example; {suggestion(name, NAMES)}")
+    values: dict[str, str] = {}
+    for setting in sets or ():
+        symbol, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals or symbol in values:
+            raise InputError(f"--set takes NAME=VALUE, once for each name, not {quoted(setting)}")
+        values[symbol] = value
+    return model.subs(values) if values else model
+
+
+def policy_named(model: em.MDP, text: str | None) -> PolicyLike:
+    if text is None or text == "uniform":
+        return text
+    if os.path.exists(text) or "=" not in text:
+        return em.load_policy(text, model)
+    with located("--policy"):
+        return typed_policy(model, text)
+
+
+def table_named(model: em.MDP | None, text: str | None) -> dict[Any, Any] | None:
+    if text is None:
+        return None
+    if os.path.exists(text) or "=" not in text or model is None:
+        return em.load_table(text, model)
+    return dict(typed_pairs(model, text))
+
+
+def forbid(reason: str, **flags: object) -> None:
+    """Refuse the flags that were given, since ignoring one would answer another question."""
+    for name, value in flags.items():
+        if value is not None and value is not False:
+            raise InputError(f"--{name.rstrip('_').replace('_', '-')} {reason}")
+
+
+def gaining(source: Callable[..., Any]) -> Callable[[F], F]:
+    """Let a command's `**flags` stand for the flags in another function's signature, after its first parameter."""
+
+    def decorate(command: F) -> F:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+        parameters = [*own, *list(inspect.signature(source).parameters.values())[1:]]
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return command
+
+    return decorate

@@ -1,0 +1,1 @@
+"""The built-in models. Most are YAML files in this folder."""
