@@ -39,7 +39,7 @@ def approximation(number: sympy.Expr, bits: int = 128) -> Any:
 def fixed(value: Any, places: int) -> str:
     """A rational to a number of decimal places, with halves rounded away from zero."""
     digits = str((abs(value) * fmpz(10) ** places + fmpq(1, 2)).floor()).rjust(places + 1, "0")
-    return "-" * (value < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+    return "-" * bool(value < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
 
 
 def decimal(number: sympy.Expr, digits: int = 6) -> tuple[str, bool] | None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from itertools import islice
 from math import prod
+from typing import Any
 
 import sympy
 from flint import fmpz_mpoly_ctx
@@ -43,7 +44,7 @@ def _has_no_negative_bernstein_term(terms: Terms, variables: int) -> bool:
     """Put t/(1 + t) for each variable: if no coefficient is then negative, neither is the polynomial on [0, 1]."""
     generators = fmpz_mpoly_ctx.get(("x", variables), "lex").gens()
     degrees = [max(powers[i] for powers in terms) + 8 for i in range(variables)]  # a higher degree sharpens the test
-    total = sum(
+    total: Any = sum(
         c * prod(t**n * (1 + t) ** (degree - n) for t, n, degree in zip(generators, powers, degrees, strict=True))
         for powers, c in terms.items()
     )

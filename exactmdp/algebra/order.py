@@ -42,9 +42,9 @@ class Order:
         self.asked.append(element)
         if len(self.ring.atoms) > 1:
             return self._sign_among_constants(element, self.point)
-        while not (sign := self.point.sign_at(element)) and self.past:
+        while not (found := self.point.sign_at(element)) and self.past:
             element = element.derivative()
-        return sign
+        return found
 
     def _sign_among_constants(self, element: Element, point: Real) -> int:
         if self.past:  # no root lies in between, so a nearby rational has the same sign

@@ -2,7 +2,8 @@
 
 import io
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
@@ -18,22 +19,26 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for panel, commands in {
-    "Plan": map(
-        printing,
-        (planning.solve, planning.evaluate, planning.regions, planning.steps, planning.equations, planning.behaviour),
-    ),
-    "Learn": map(printing, (learning.learn, learning.estimate)),
-    "Judge": (
-        *(printing(command, judges=True) for command in (grading.check, grading.prove, grading.verify)),
-        printing(grading.mark),
-    ),
-    "Draw": (drawing.draw, drawing.plot),
-    "Play": map(printing, (games.shut_the_box, games.yahtzee, games.pig)),
-    "Models": (printing(models.examples), printing(models.show), models.convert),
-}.items():
+_PANELS: dict[str, list[Callable[..., Any]]] = {
+    "Plan": [
+        planning.solve,
+        planning.evaluate,
+        planning.regions,
+        planning.steps,
+        planning.equations,
+        planning.behaviour,
+    ],
+    "Learn": [learning.learn, learning.estimate],
+    "Judge": [grading.check, grading.mark, grading.prove, grading.verify],
+    "Draw": [drawing.draw, drawing.plot],
+    "Play": [games.shut_the_box, games.yahtzee, games.pig],
+    "Models": [models.examples, models.show, models.convert],
+}
+for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        writes_a_file = command in (drawing.draw, drawing.plot, models.convert)
+        judges = command in (grading.check, grading.prove, grading.verify)
+        app.command(rich_help_panel=panel)(command if writes_a_file else printing(command, judges=judges))
 
 
 def _version(asked: bool) -> None:

@@ -85,7 +85,7 @@ def _regions(axes: Any, found: Regions, state: State | None) -> list[Line2D]:
     margin = (known[-1] - known[0]) / 4 or 1.0
     low, high = low if isfinite(low) else known[0] - margin, high if isfinite(high) else known[-1] + margin
     states = _states(found.model, state)
-    curves = {applied("V*", s): found.pieces(lambda part, s=s: part.values[s]) for s in states}  # type: ignore[misc]
+    curves = {applied("V*", s): found.pieces(s) for s in states}
     if state is not None:
         axes.plot(
             *_sampled(curves.popitem()[1], found.symbol, low, high),
@@ -93,10 +93,7 @@ def _regions(axes: Any, found: Regions, state: State | None) -> list[Line2D]:
             lw=8,
             label=readable(applied("V*", *states)),
         )
-        curves = {
-            applied("Q*", *states, a): found.pieces(lambda part, a=a: part.q[states[0], a])
-            for a in found.model.actions(state)
-        }  # type: ignore[misc]
+        curves = {applied("Q*", *states, a): found.pieces(*states, a) for a in found.model.actions(state)}
     # Values can grow without bound at an open end, so the vertical range is set by the rest.
     near = (
         low if found.span.has_low else min([low + (high - low) / 10, *breaks]),
@@ -203,6 +200,7 @@ def _learning(axes: Any, run: Learning, state: State | None) -> list[Line2D]:
     target = run.target()
     assert run.model is not None
     states = _states(run.model, state)
+    names: dict[Any, str]
     if run.setup.learns_q:
         names = {(s, a): readable(applied("Q", s, a)) for s in states for a in run.model.actions(s)}
     else:

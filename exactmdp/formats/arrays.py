@@ -103,7 +103,7 @@ def _entries(array: Any) -> tuple[tuple[int, ...], dict[tuple[int, ...], Any]]:
         return sparse.shape, dict(
             zip(zip(*(axis.tolist() for axis in sparse.coords), strict=True), sparse.data, strict=True)
         )
-    if np.iterable(array) and len(array) and hasattr(array[0], "tocoo"):
+    if np.iterable(array) and hasattr(next(iter(array), None), "tocoo"):
         parts = [_entries(part) for part in array]
         if len({shape for shape, _ in parts}) > 1:
             raise ModelError("the sparse matrices differ in shape")

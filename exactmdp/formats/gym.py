@@ -37,7 +37,7 @@ def from_gymnasium(env: Any, **options: Any) -> MDP:
     starts = np.flatnonzero(getattr(env, "initial_state_distrib", [])).tolist()
     ends = {t for _, _, t, _, _, end in cells if end} - {t for _, _, t, _, _, end in cells if not end} - set(starts)
     rows = [(s, a, "done" if end and t not in ends else t, p, r) for s, a, t, p, r, end in cells if s not in ends]
-    found = {"states": sorted(map(int, table)), "start": starts[0] if len(starts) == 1 else None}
+    found: dict[str, Any] = {"states": sorted(map(int, table)), "start": starts[0] if len(starts) == 1 else None}
     return MDP(rows, **(found | options))
 
 

@@ -54,7 +54,8 @@ def _number(node: Node) -> Any:
 
 def _states(states: Node, terminal: list[Hashable], options: dict[str, Any]) -> MDP:
     rows: list[Row] = []
-    lines, paid = [], {}
+    lines: list[int] = []
+    paid: set[str] = set()
     for state, actions in states.entries("states").items():
         if actions.value == "terminal":
             terminal.append(state)
@@ -71,7 +72,7 @@ def _states(states: Node, terminal: list[Hashable], options: dict[str, Any]) -> 
                 fields = outcome.fields(
                     "an outcome, such as {to: warm, reward: 2},", ("to", "probability", "reward", "cost")
                 )
-                paid |= {word: fields[word] for word in ("reward", "cost") if word in fields}
+                paid |= fields.keys() & {"reward", "cost"}
                 if len(paid) > 1 or ("cost" in paid and options.get("minimisers")):
                     raise outcome.fault("a model has either costs, or rewards and minimisers")
                 amount = (fields.get("reward") or fields.get("cost") or Node(0, "0")).text("the reward")

@@ -66,25 +66,35 @@ def is_header(cells: Iterable[Any]) -> bool:
 
 
 def csv_lines(text: str) -> Lines:
+    """The rows from the header on. The header alone tells the separator: titles and decimal commas would mislead."""
     lines = io.StringIO(text, newline="")
-    for skipped, line in enumerate(islice(lines, _TITLE_LINES)):
-        bare = re.sub(r"\([^()]*\)|[\"']", lambda found: "'" * (found[0] == "'"), line[:4000])
-        if is_header(re.split(f"[{_SEPARATORS}]", bare)) and not re.match(r"#\s+\w+\s+\w", line):
-            break
-    else:
+    candidates = (
+        (number, line, re.sub(r'\([^()]*\)|"', "", line[:4000]))
+        for number, line in enumerate(islice(lines, _TITLE_LINES), 1)
+    )
+    found = next(
+        (
+            c
+            for c in candidates
+            if is_header(re.split(f"[{_SEPARATORS}]", c[2])) and not re.match(r"#\s+\w+\s+\w", c[1])
+        ),
+        None,
+    )
+    if found is None:
         return
+    first, header, bare = found
+    number = first
     try:
         separator = csv.Sniffer().sniff(bare.strip("\r\n").replace("'", ""), _SEPARATORS).delimiter
-        reader = csv.reader(chain([line], lines), delimiter=separator, skipinitialspace=True)
-        number = skipped + 1
+        reader = csv.reader(chain([header], lines), delimiter=separator, skipinitialspace=True)
         for cells in reader:
             yield number, cells
-            number = skipped + reader.line_num + 1
+            number = first + reader.line_num
     except csv.Error as error:
-        problem = f"a cell is past the limit of {csv.field_size_limit():,} characters; is a quote left open?"
-        raise (
-            LimitError(f"line {number}: {problem}") if "limit" in str(error) else InputError(f"not a table: {error}")
-        ) from None
+        if "limit" not in str(error):
+            raise InputError(f"line {number}: this is not a table: {error}") from None
+        limit = f"{csv.field_size_limit():,} characters"
+        raise LimitError(f"line {number}: a cell is past the limit of {limit}; is a quote left open?") from None
 
 
 def sheet(lines: Lines, required: Sequence[str], optional: Sequence[str] = ()) -> Sheet:

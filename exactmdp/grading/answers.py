@@ -31,9 +31,9 @@ class Answer:
     def read(cls, text: str) -> Answer:
         text = re.sub(r"(?:\.\.\.|\\[lc]?dots)$", "", plain(text)).strip()
         value = parse(text, WARY, infinite=True)
-        if value.is_finite is not False and (ring := Ring([value])).symbols:
-            if odd := [ring.atoms[i] for i in Order(ring).free if not ring.atoms[i].is_Symbol]:
-                raise InputError(f"a closed form is a quotient of polynomials, and cannot hold {readable(odd[0])}")
+        ring = Ring([value] if value.free_symbols else [])
+        if odd := [atom for atom in ring.atoms if atom.free_symbols and not atom.is_Symbol]:
+            raise InputError(f"a closed form is a quotient of polynomials, and cannot hold {readable(odd[0])}")
         if not (decimal := _DECIMAL.fullmatch(text)):
             return cls(value)
         return cls(value, len(decimal[1] or decimal[2]) - int(decimal[3] or 0) + 2 * bool(decimal[4]))

@@ -30,7 +30,7 @@ from exactmdp.notation import symbols
 from exactmdp.notation.names import Names, label
 from exactmdp.notation.reading.size import WARY
 from exactmdp.notation.reading.statements import statement
-from exactmdp.notation.writing.formula import applied, formula, joined
+from exactmdp.notation.writing.formula import Part, applied, formula, joined
 from exactmdp.notation.writing.report import Block, Derivation, names, note, with_decimal
 from exactmdp.planning.lines import action_line, action_worth, state_line, state_worth
 
@@ -154,19 +154,13 @@ class _Script:
         key, model, state, index = self.key, self.model, question.about[0], question.index
         if not model.actions(state) or index == 0 or (index is None and key.horizon is not None):
             return [], None
-        before = None if index is None else index - 1
-
-        def table(target: State) -> Question:
-            updated = key.in_place and index is not None and model.index(target) < model.index(state)
-            return Question("V", question.optimal, index if updated else before, (target,))
-
-        targets = {
-            o.next_state: table(o.next_state) for action in model.actions(state) for o in model.outcomes(state, action)
-        }
+        outcomes = (outcome for action in model.actions(state) for outcome in model.outcomes(state, action))
+        targets = {outcome.next_state: key.source(question, outcome.next_state) for outcome in outcomes}
         exact = {target: key.truth(source) for target, source in targets.items()}
         values = {t: self.claimed(s.optimal, s.index).get(t, exact[t]) for t, s in targets.items()}
         if any(value.has(sympy.Piecewise, sympy.oo, -sympy.oo) for value in values.values()):
             return [], None
+        line: Part
         if question.kind == "Q":
             line = action_line(model, state, question.about[1], key.gamma, values.__getitem__)
             result = simplified(action_worth(model, state, question.about[1], key.gamma, values.__getitem__))
@@ -197,12 +191,9 @@ class _Script:
             return self._marked(verdict, "wrong" if points else "exact", [], why)
         if question.kind == "breakpoint":
             answers = self.judge.answers(claim)[-1:]
-            mark, point = min(
-                ((answers[0].against(point), point) for point in points),
-                key=lambda m: _ORDER.index(m[0]),
-                default=("wrong", None),
-            )
-            return self._marked(replace(verdict, exact=point), mark, answers, why)
+            nearest = min(points, key=lambda point: _ORDER.index(answers[0].against(point)), default=None)
+            mark: Mark = "wrong" if nearest is None else answers[0].against(nearest)
+            return self._marked(replace(verdict, exact=nearest), mark, answers, why)
         parts = re.split(r"\s*(?:;|,(?![^()]*\))| and )\s*", text)
         if len(parts) != len(points):
             return self._marked(verdict, "wrong", [], why)

@@ -173,24 +173,23 @@ class Key:
             return sweeper.values(index)[state]
         if not index:
             raise InputError("the first sweep is number 1")
-        table = self.table_before(question, sweeper.values(index - 1), sweeper.values(index))
+
+        def value(target: State) -> sympy.Expr:
+            return self.truth(self.source(question, target))
+
         worths = {
-            a: simplified(action_worth(self.model, state, a, self.gamma, table.__getitem__))
-            for a in self.model.actions(state)
+            a: simplified(action_worth(self.model, state, a, self.gamma, value)) for a in self.model.actions(state)
         }
         if question.kind == "Q":
             return worths[question.about[1]]
         return tuple(action for action, worth in worths.items() if equal(worth, sweeper.values(index)[state]))
 
-    def table_before(
-        self, question: Question, before: Mapping[State, Any], after: Mapping[State, Any]
-    ) -> Mapping[State, Any]:
-        """The values that a sweep reads when it comes to the question's state."""
-        if not self.in_place:
-            return before
-        return ChainMap(
-            {state: after[state] for state in self.model.states[: self.model.index(question.about[0])]}, before
-        )  # type: ignore[arg-type]
+    def source(self, question: Question, target: State) -> Question:
+        """The value of a next state that the question's Bellman line reads."""
+        if question.index is None:
+            return Question("V", question.optimal, None, (target,))
+        updated = self.in_place and self.model.index(target) < self.model.index(question.about[0])
+        return Question("V", question.optimal, question.index - (not updated), (target,))
 
 
 def _from_table(learned: Learning, question: Question) -> Any:

@@ -125,11 +125,9 @@ class _Setting:
         return swept(model, self.symbol, self.gamma, self.span, self.horizon, settings.table_of_values(model, None))
 
     def pieces(self, about: tuple[Any, ...], policy: int | None) -> Pieces:
-        if len(about) == 1:
-            return self.solved(policy).pieces(lambda part: part.values[about[0]])
-        if policy is None:
-            return self.solved(None).pieces(lambda part: part.q[about])
-        return self.solved(policy, about).pieces(lambda part: part.values[self])
+        if policy is None or len(about) == 1:
+            return self.solved(policy).pieces(*about)
+        return self.solved(policy, about).pieces(self)
 
     def failures(
         self, quantities: Sequence[Pieces], gap: Callable[..., sympy.Expr], signs: Collection[int]

@@ -30,7 +30,7 @@ def offers_of(model: MDP) -> Offers:
 
 def flattened(initial: Mapping[Any, Any]) -> dict[Any, Any]:
     """A table given as {state: {action: value}}, keyed by (state, action)."""
-    flat = {}
+    flat: dict[Any, Any] = {}
     for key, value in initial.items():
         flat |= (
             {(key, action): entry for action, entry in value.items()} if isinstance(value, Mapping) else {key: value}

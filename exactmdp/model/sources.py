@@ -50,7 +50,7 @@ def _value(function: Function, *arguments: Any) -> Number:
 def _check_keys(function: Function, arity: int, offers: Mapping[State, list[Action]], states: set[State]) -> None:
     """A table's misspelt key would otherwise count as a zero."""
     for key in () if callable(function) else function:
-        parts = (key,) if arity == 1 else key
+        parts: Any = (key,) if arity == 1 else key
         shaped = isinstance(parts, tuple) and len(parts) == arity and states.issuperset(parts[::2])
         if not shaped or (arity > 1 and parts[1] not in offers.get(parts[0], parts[1:2])):
             shape = ("state", "(state, action)", "(state, action, next state)")[arity - 1]

@@ -158,14 +158,18 @@ def _same_values(interval: Stretch, other: Stretch) -> bool:
     return _alike(interval, other, lambda optimum: optimum.values)
 
 
+def _same_forms(interval: Stretch, other: Stretch) -> bool:
+    return _same_values(interval, other) and _alike(interval, other, lambda optimum: optimum.q())
+
+
 def _joined(stretches: list[Stretch]) -> list[Stretch]:
-    """Let each interval take in the neighbours on which its Q*, and so its V*, still holds."""
+    """Let each interval take in the neighbours on which its V* and Q* still hold."""
     joined: list[Stretch] = []
     for stretch in stretches:
         last, span = joined[-1] if joined else None, stretch.span
-        if last and not last.span.is_point and _alike(last, stretch, lambda optimum: optimum.q()):
+        if last and not last.span.is_point and _same_forms(last, stretch):
             joined[-1] = replace(last, span=replace(last.span, high=span.high, has_high=span.has_high))
-        elif last and last.span.is_point and _alike(stretch, last, lambda optimum: optimum.q()):
+        elif last and last.span.is_point and _same_forms(stretch, last):
             joined[-1] = replace(stretch, span=replace(span, has_low=True))
         else:
             joined.append(stretch)

@@ -133,9 +133,9 @@ class Regions(Presentable):
     def q(self) -> Mapping[tuple[State, Action], sympy.Expr]:
         return _stitched(self.symbol, [(span, part.q) for span, part in self.parts], always=True)
 
-    def pieces(self, quantity: Callable[[Solution], sympy.Expr]) -> Pieces:
-        """A quantity's closed form on each part of the range."""
-        return [(span, quantity(part)) for span, part in self.parts]
+    def pieces(self, state: State, *action: Action) -> Pieces:
+        """The closed form of V*(state), or of Q*(state, action), on each part of the range."""
+        return [(span, part.q[state, action[0]] if action else part.values[state]) for span, part in self.parts]
 
     def where_optimal(self, state: State, action: Action) -> sympy.Set:
         """The exact set on which Q*(state, action) = V*(state), isolated points included."""
@@ -144,7 +144,7 @@ class Regions(Presentable):
     def optimal_set(self, state: State, action: Action) -> OptimalSet:
         """`where_optimal` as a result that can show itself."""
         state, action, *_ = self.model.outcomes(state, action)[0]
-        gaps = self.pieces(lambda part: difference(part.q[state, action], part.values[state]))
+        gaps = ((span, difference(part.q[state, action], part.values[state])) for span, part in self.parts)
         spans = merged(found for span, gap in gaps for found in where(gap, {0}, self.symbol, span))
         return OptimalSet(state, action, self.symbol, tuple(spans))
 

@@ -3,6 +3,8 @@
 The spare 39 bits of each limb take a whole turn's sums before anything has to be carried.
 """
 
+import itertools
+
 import numpy as np
 
 from exactmdp.algebra.vector import Array
@@ -28,7 +30,7 @@ def carried(numbers: Array, count: int) -> Array:
     """The same numbers in `count` limbs, none too large."""
     planes = np.zeros((count, *numbers.shape[:-1]), np.int64)
     planes[: numbers.shape[-1]] = np.moveaxis(numbers, -1, 0)
-    for low, high in zip(planes, planes[1:], strict=False):
+    for low, high in itertools.pairwise(planes):
         high += low >> BITS
     planes &= (1 << BITS) - 1
     return np.ascontiguousarray(np.moveaxis(planes, 0, -1))
@@ -75,4 +77,4 @@ def place_of(key: Array) -> Array:
 def pick(numbers: Array, chosen: Array) -> Array:
     """From each column of the numbers, those with the chosen keys."""
     _, columns, count = numbers.shape
-    return numbers.reshape(-1, count).take(place_of(chosen) * columns + np.arange(columns), 0)
+    return np.take(numbers.reshape(-1, count), place_of(chosen) * columns + np.arange(columns), 0)

@@ -9,7 +9,7 @@ import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import repeat
+from itertools import pairwise, repeat
 from math import factorial, prod
 
 import numpy as np
@@ -66,7 +66,7 @@ class Solver:
         by_size = [rules.keeps(size) for size in range(rules.dice + 1)]
         index = {keep: position for position, keep in enumerate(keep for keeps in by_size for keep in keeps)}
         starts = starts_of(np.array([len(keeps) for keeps in by_size]))
-        self._sizes = [slice(low, high) for low, high in zip(starts, starts[1:], strict=False)]
+        self._sizes = [slice(low, high) for low, high in pairwise(starts)]
         faces = range(1, rules.sides + 1)
         self._one_more = [
             np.array([[index[tuple(sorted((*k, f)))] for k in keeps] for f in faces]) for keeps in by_size[:-1]
@@ -81,7 +81,8 @@ class Solver:
 
     def _tabulate_scores(self) -> None:
         """An option is a box, the points put in it, and whether the roll is a Yahtzee."""
-        rules, options = self.rules, {}
+        rules = self.rules
+        options: dict[tuple[int, int, bool], int] = {}
         rolls = rules.keeps(rules.dice)
         self._yahtzees = [i for i, roll in enumerate(rolls) if roll[0] == roll[-1]]
         table = [

@@ -71,7 +71,7 @@ def _size(expression: sympy.Expr, atoms: int) -> _Quotient:
     elif expression.is_Mul:
         above, below = (reduce(times, parts) for parts in zip(*(_size(f, atoms) for f in expression.args), strict=True))
     elif expression.is_Pow and expression.exp.is_Rational:
-        n = min(int(ceil(abs(expression.exp))), _HUGE)
+        n = min(ceil(abs(expression.exp)), _HUGE)
         parts = _size(expression.base, atoms)[:: -1 if expression.exp < 0 else 1]
         above, below = (capped(part.degree * n, _monomials(n, part.terms - 1), part.bits * n) for part in parts)
         if expression.exp.q > 1:

@@ -83,7 +83,7 @@ def _block(block: Block) -> str:
         kind = "longtable" if len(rows) > _ROWS_ON_A_PAGE else "tabular"
         header = " & ".join(map(inline, block.header)) + r" \\ \hline" + r" \endhead" * (kind == "longtable")
         table = "\n".join([rf"\begin{{{kind}}}{{{'l' * len(block.header)}}}", header, *rows, rf"\end{{{kind}}}"])
-        return rf"{{\renewcommand{{\arraystretch}}{{1.4}}\noindent" + f"\n{table}}}"
+        return r"{\renewcommand{\arraystretch}{1.4}\noindent" + f"\n{table}}}"
     if isinstance(block, Derivation):
         subject = inline(block.subject)
         leads = [

@@ -1,5 +1,6 @@
 """Mathematics as plain text: for people to read, and in sympy's syntax for programs."""
 
+import itertools
 import re
 
 import sympy
@@ -37,7 +38,7 @@ class _Readable(Typesetter):
 
     def product(self, factors: list[str]) -> str:
         text = factors[0]
-        for before, factor in zip(factors, factors[1:], strict=False):
+        for before, factor in itertools.pairwise(factors):
             short = re.fullmatch(r"[^\W\d_eE](\^\d+)?|√\d+", factor)
             touching = (before.isdigit() or before in GREEK or before.endswith(")")) and (
                 factor.startswith("(") or (short and (before.isdigit() or factor[0] in GREEK))

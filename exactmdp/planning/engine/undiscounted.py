@@ -113,7 +113,7 @@ def _swinging(laurent: Laurent, order: Order, moves: Matrix | None = None) -> Ar
     earlier = (owners(rows.starts) // size - 1) % period
     swing = fixed_point(Matrix(rows.starts, rows.columns + earlier * size, rows.entries), means[source])
     at_times = (order.nonzero(moves @ swing[time * size : (time + 1) * size]) for time in range(period))
-    return suspect & np.logical_or.reduce(list(at_times))
+    return np.logical_and(suspect, np.any(list(at_times), axis=0))
 
 
 def _culprit(laurent: Laurent, order: Order) -> list[int]:

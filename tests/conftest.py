@@ -1,0 +1,44 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import exactmdp as em
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=120, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=4000)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture
+def car():
+    return em.example("car")
+
+
+@pytest.fixture
+def loops():
+    """Free loops, costly loops, and a state with no way out."""
+    return em.MDP(
+        [
+            ("a", "wait", "a", 1, 0),
+            ("a", "go", "end", 1, 1),
+            ("b", "wait", "b", 1, 0),
+            ("b", "go", "end", 1, -1),
+            ("c", "spin", "c", 1, -1),
+            ("c", "go", "end", 1, -5),
+            ("d", "spin", "d", 1, -1),
+        ]
+    )
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

@@ -1,0 +1,121 @@
+"""Brute force over all policies, in plain fractions. It shares no code with the solvers."""
+
+from fractions import Fraction
+from itertools import product
+
+import sympy
+from hypothesis import strategies as st
+
+import exactmdp as em
+
+NEAR = Fraction(1, 10**40)
+SPLITS = [
+    [1],
+    [1],
+    [1],
+    [Fraction(1, 2)] * 2,
+    [Fraction(1, 3), Fraction(2, 3)],
+    [Fraction(1, 4), Fraction(1, 4), Fraction(1, 2)],
+]
+
+
+@st.composite
+def small_models(draw, most=4, games=True, splits=SPLITS, rewards=(0, 0, 0, 1, -1, 2, -2)):
+    """Few states and few distinct numbers, so that ties and loops are common."""
+    size = draw(st.integers(1, most))
+    rows = [
+        (state, action, draw(st.integers(0, size)), probability, draw(st.sampled_from(rewards)))
+        for state in range(size)
+        for action in "abc"[: draw(st.sampled_from([1, 2, 2, 3]))]
+        for probability in draw(st.sampled_from(splits))
+    ]
+    kind = draw(st.sampled_from(["max", "max", "min", "game"][: 3 + games]))
+    minimisers = [s for s in range(size) if kind == "min" or (kind == "game" and draw(st.booleans()))]
+    return em.MDP(rows, minimisers=minimisers, terminal=[size])
+
+
+def fraction(value):
+    return Fraction(value.p, value.q)
+
+
+def policies(model, states=None):
+    states = [s for s in model.states if model.actions(s)] if states is None else states
+    return [dict(zip(states, picks, strict=True)) for picks in product(*map(model.actions, states))]
+
+
+def look_ahead(model, state, action, gamma, values):
+    return sum(fraction(p) * (fraction(r) + gamma * values[t]) for *_, t, p, r in model.outcomes(state, action))
+
+
+def policy_values(model, policy, gamma):
+    states = model.states
+    system = [[Fraction(s == t) for t in states] + [Fraction(0)] for s in states]
+    for state, pick in policy.items():
+        for action, share in pick.items() if isinstance(pick, dict) else [(pick, 1)]:
+            for *_, target, p, r in model.outcomes(state, action):
+                system[states.index(state)][states.index(target)] -= gamma * share * fraction(p)
+                system[states.index(state)][-1] += share * fraction(p * r)
+    for i in range(len(states)):
+        pivot = system[i] = [entry / system[i][i] for entry in system[i]]
+        system = [row if row is pivot else [a - row[i] * b for a, b in zip(row, pivot, strict=True)] for row in system]
+    return {state: row[-1] for state, row in zip(states, system, strict=True)}
+
+
+def best_values(model, gamma, fixed=None):
+    """Max over the maximiser's policies of min over the minimiser's, with some actions perhaps fixed."""
+    fixed = fixed or {}
+    free = [s for s in model.states if model.actions(s) and s not in fixed]
+    mine, theirs = (policies(model, [s for s in free if (s in model.minimisers) == side]) for side in (False, True))
+    table = [[policy_values(model, fixed | a | b, gamma) for b in theirs] for a in mine]
+    return {s: max(min(values[s] for values in row) for row in table) for s in model.states}
+
+
+def gain_and_bias(value):
+    """From a discounted value at γ = 1 - NEAR."""
+    gain = (value * NEAR).limit_denominator(10**12)
+    return gain, (value - gain / NEAR).limit_denominator(10**12)
+
+
+def limit(value):
+    gain, bias = gain_and_bias(value)
+    return sympy.oo * gain if gain else sympy.Rational(bias)
+
+
+def limits(values):
+    return {key: limit(value) for key, value in values.items()}
+
+
+def swings(model, policy):
+    """Whether some finite N-step total, from a state or after one free action, keeps moving."""
+    import numpy as np
+
+    size = len(model.states)
+
+    def step(state, action):
+        row = np.zeros(size + 1)
+        for *_, target, p, r in model.outcomes(state, action):
+            row[model.index(target)] += float(p)
+            row[size] += float(p * r)
+        return row
+
+    matrix = np.eye(size + 1)
+    for state, action in policy.items():
+        matrix[model.index(state)] = step(state, action)
+    firsts = np.array([step(s, a) for s in policy for a in model.actions(s)])
+    totals = np.array([firsts @ np.linalg.matrix_power(matrix, 6000 + n)[:, size] for n in range(13)])
+    return bool(((abs(totals[0] - totals[12]) < 1e-6) & (np.ptp(totals, axis=0) > 1e-6)).any())
+
+
+def horizon_values(model, gamma, steps, final=None):
+    tables = [{s: Fraction((final or {}).get(s, 0)) for s in model.states}]
+    for _ in range(steps):
+        worths = {s: [look_ahead(model, s, a, gamma, tables[-1]) for a in model.actions(s)] for s in model.states}
+        tables.append({s: (min if s in model.minimisers else max)(worths[s], default=0) for s in model.states})
+    return tables
+
+
+def satisfies_optimality(model, solution):
+    """For γ < 1 this proves a solution right, at any size."""
+    values, gamma = {s: fraction(v) for s, v in solution.values.items()}, fraction(solution.gamma)
+    worths = {s: [look_ahead(model, s, a, gamma, values) for a in model.actions(s)] for s in model.states}
+    return all(values[s] == (min if s in model.minimisers else max)(worths[s], default=0) for s in model.states)
