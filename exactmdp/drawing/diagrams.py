@@ -50,7 +50,8 @@ def draw(
     elif around is not None:
         _connect(sketch, *_neighbourhood(sketch, model.state_names.find(around), count("the depth", depth, 0)))
     else:
-        _connect(sketch, model.states, ())
+        reached = {target for state in rule or () for target in _following(sketch, state)}
+        _connect(sketch, [state for state in model.states if rule is None or state in rule or state in reached], ())
     return Diagram.of(sketch)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +29,32 @@ class Diagram(graphviz.Digraph):  # type: ignore[misc]
     def of(cls, sketch: Sketch) -> Diagram:
         diagram = cls(
             graph_attr={"rankdir": "TB" if sketch.downward else "LR", "fontname": _FONT, "fontsize": "12", "fontcolor": "gray25",
-                        "label": "\\n" + sketch.caption, "nodesep": "0.4", "ranksep": "0.35", "pad": "0.15"},
+                        "label": "\\n" + sketch.caption, "nodesep": "0.25", "ranksep": "0.3", "pad": "0.15"},
             node_attr={"fontname": _FONT, "fontsize": "15", "penwidth": "1.4"},
             edge_attr={"fontname": _FONT, "fontsize": "13", "arrowsize": "0.8"},
         )  # fmt: skip
         diagram.sketch = sketch
         for position, node in enumerate(sketch.nodes):
             diagram.node(f"n{position}", **_node(node))  # a name could not be the id: a colon in it would mean a port
+        backward = sketch.backward_edges()
         for position, edge in enumerate(sketch.edges):
-            diagram.edge(f"n{edge.tail}", f"n{edge.head}", id=f"e{position}", **_edge(edge))
+            diagram._connect(position, edge, position in backward)
         return diagram
+
+    def _connect(self, position: int, edge: Edge, backward: bool) -> None:
+        """A label is a node in the middle of its edge, since Graphviz routes edges around nodes but through labels."""
+        colour = _STRONG if edge.bold else _FAINT if edge.faint else _INK
+        stops, look = [f"n{edge.tail}", f"n{edge.head}"], {"color": colour, "penwidth": "2.6" if edge.bold else "1.1"}
+        text = {"label": _label(edge.lines, " "), "fontcolor": colour, "fontsize": "13"} if edge.lines else {}
+        if text and edge.tail != edge.head:
+            self.node(f"l{position}", shape="box", penwidth="0", margin="0,0.02", width="0", height="0", **text)
+            stops.insert(1, f"l{position}")
+        else:
+            look |= text
+        for part, (tail, head) in enumerate(pairwise(stops)):
+            direction = ("back" if backward else "forward") if edge.arrow and head == stops[-1] else "none"
+            ends = (head, tail) if backward else (tail, head)
+            self.edge(*ends, id=f"e{position}_{part}", dir=direction, weight="1" if edge.arrow else "3", **look)
 
     def copy(self) -> Diagram:
         other: Diagram = super().copy()
@@ -82,13 +99,3 @@ def _node(node: Node) -> dict[str, str]:
         "width": "0.7",
         "height": "0.7" if short else "0.6",
     }
-
-
-def _edge(edge: Edge) -> dict[str, str]:
-    colour = _STRONG if edge.bold else _FAINT if edge.faint else _INK
-    drawn = {"color": colour, "fontcolor": colour, "penwidth": "2.6" if edge.bold else "1.1"}
-    return (
-        drawn
-        | ({"label": _label(edge.lines, " ")} if edge.lines else {})
-        | ({} if edge.arrow else {"arrowhead": "none", "weight": "3"})
-    )

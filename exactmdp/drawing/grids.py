@@ -37,7 +37,7 @@ def draw_grid(subject: MDP | Solution | Evaluation | Learning, *, q: bool = Fals
     values = {} if isinstance(subject, MDP) else subject.values
     table = subject.q if q and not isinstance(subject, MDP) else {}
     with style():
-        inches = 1.35 if q else 1.0
+        inches = 1.35 if q else 1.15
         picture = Picture((width * inches + 0.6, height * inches + 0.6), layout="constrained")
         board = _Board(picture.subplots(), model, values, table, _best_actions(subject))
         for y, row in enumerate(layout.cells):
@@ -101,7 +101,7 @@ class _Board:
         elif self.values:
             square.set_facecolor(self.shade(self.values[cell.state]))
             self.text(x, y, _short(self.values[cell.state]), 11.5)
-            self._arrows(x, y, cell.state, 0.25, 0.48)
+            self._arrows(x, y, cell.state, 0.24, 0.49)
         if cell.prize is None and cell.mark != ".":
             corner = {"ha": "left", "va": "top"} if self.values and not self.q else {}
             self.text(x - 0.44 * bool(corner), y - 0.44 * bool(corner), cell.mark, 10 if self.values else 16, weight="bold",
@@ -110,7 +110,7 @@ class _Board:
     def _arrows(self, x: int, y: int, state: State, start: float, end: float) -> None:
         for action in self.best.get(state, ()):
             down, right = MOVES[str(action)]
-            tip, tail = ((x + right * reach, y + down * reach) for reach in (end, start + 0.05 * abs(right)))
+            tip, tail = ((x + right * reach, y + down * reach) for reach in (end, start + 0.07 * abs(right)))
             arrow = {"arrowstyle": "-|>", "color": "black", "shrinkA": 0, "shrinkB": 0, "mutation_scale": 15}
             self.axes.annotate("", tip, tail, arrowprops=arrow)
 

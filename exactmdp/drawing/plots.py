@@ -99,11 +99,14 @@ def _regions(axes: Any, found: Regions, state: State | None) -> list[Line2D]:
         low if found.span.has_low else min([low + (high - low) / 10, *breaks]),
         high if found.span.has_high else max([high - (high - low) / 10, *breaks]),
     )
-    heights = []
+    heights, all_heights = [], []
     for (name, pieces), (colour, dashes) in zip(curves.items(), cycle(_STYLES)):
         xs, ys = _sampled(pieces, found.symbol, low, high)
         axes.plot(xs, ys, color=colour, linestyle=dashes, lw=2, label=readable(name))
         heights += [y for x, y in zip(xs, ys, strict=True) if isfinite(y) and near[0] <= x <= near[1]]
+        all_heights += filter(isfinite, ys)
+    if heights and np.ptp(all_heights) < 3 * np.ptp(heights):
+        heights = all_heights
     bottom, top = min(heights, default=0), max(heights, default=1)
     room = (top - bottom) or 1
     axes.set(

@@ -59,7 +59,9 @@ class Sketch:
 
     @property
     def caption(self) -> str:
-        parts = [f"arrows: {'action: ' * self.compact}probability, {'cost' if self.model.costs else 'reward'}"]
+        paid = "cost" if self.model.costs else "reward"
+        parts = [f"on arrows: {'action, ' * self.compact}probability and any {paid}"]
+        parts += [f"{'★' if self.compact else 'bold'}: optimal"] * any(edge.bold for edge in self.edges)
         parts += ["round: maximiser", "square: minimiser"] * self.model.is_game
         return "; ".join(parts + ["dashed: continues"] * any(node.cut for node in self.nodes))
 
@@ -91,23 +93,41 @@ class Sketch:
         self.edges.append(Edge(self._add(Node("start")), node, []))
 
     def add_action(self, node: int, state: State, action: Action, targets: Mapping[State, int]) -> None:
-        bold = action in self.marked.get(state, ())
-        faint = bool(self.marked.get(state)) and not bold
+        marked = self.marked.get(state, ()) if len(self.actions(state)) > 1 else ()
+        bold, faint = action in marked, bool(marked) and action not in marked
         name: Part = label(action)
         if self.policy and len(shares := self.policy.probabilities(state)) > 1:
             name = formula("{} ({})", name, shares[action])
         if not self.compact:
-            worth = [brief(self.q[state, action])] if self.q and len(self.model.actions(state)) > 1 else []
-            self.edges.append(
-                Edge(node, node := self._add(Node("action", faint=faint)), [name, *worth], False, bold, faint)
-            )
+            worth = [formula("Q: {}", brief(self.q[state, action]))] if self.q and marked else []
+            dot = self._add(Node("action", faint=faint))
+            self.edges.append(Edge(node, dot, [name, *worth], False, bold, faint))
+            node = dot
         for outcome in self.model.outcomes(state, action):
-            line = formula("{}: {}", name, _odds(outcome)) if self.compact else _odds(outcome)
-            edge = Edge(node, targets[outcome.next_state], [], True, bold, faint)
-            twin = next((e for e in self.edges if (e.tail, e.head, e.bold) == (edge.tail, edge.head, bold)), None)
-            self.edges += [] if twin else [edge]
-            (twin or edge).lines.append(line)
+            ends = node, targets[outcome.next_state]
+            if (edge := next((edge for edge in self.edges if (edge.tail, edge.head) == ends), None)) is None:
+                self.edges.append(edge := Edge(*ends, [], faint=True))
+            edge.bold, edge.faint = edge.bold or bold, edge.faint and faint
+            edge.lines.append(formula("{}{}: {}", "★ " * bold, name, _odds(outcome)) if self.compact else _odds(outcome))
             self._check_size()
+
+    def backward_edges(self) -> set[int]:
+        """The edges that close a cycle, going depth first from the start."""
+        backward, state = set(), {}
+
+        def visit(node: int) -> None:
+            state[node] = "open"
+            for position, edge in enumerate(self.edges):
+                if edge.tail == node and edge.head not in state:
+                    visit(edge.head)
+                elif edge.tail == node and state[edge.head] == "open":
+                    backward.add(position)
+            state[node] = "done"
+
+        for root in sorted(range(len(self.nodes)), key=lambda node: self.nodes[node].kind != "start"):
+            if root not in state:
+                visit(root)
+        return backward
 
 
 def _wrapped(name: str) -> list[str]:
@@ -117,8 +137,9 @@ def _wrapped(name: str) -> list[str]:
 
 
 def _odds(outcome: Outcome) -> Part:
-    positive = outcome.reward.is_Rational and sign(outcome.reward) == 1
-    return formula("{}, {}", outcome.probability, formula("+{}", outcome.reward) if positive else outcome.reward)
+    if (reward := outcome.reward) == 0:
+        return outcome.probability
+    return formula("{}, +{}" if reward.is_Rational and reward > 0 else "{}, {}", outcome.probability, reward)
 
 
 def brief(value: sympy.Expr, longest: int = 12) -> Part:

@@ -36,7 +36,7 @@ class Verdict(Presentable):
     def report(self) -> Iterator[Block]:
         claim = self.claim if len(self.claim) <= 100 else self.claim[:97] + "..."
         title = f"Line {self.line}: " * bool(self.line) + f"{claim} is {self.verdict}"
-        yield heading(title) if self.explanation else note(title)
+        yield heading(title)
         yield from self.explanation
 
     def data(self) -> dict[str, Any]:

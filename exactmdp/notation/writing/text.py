@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from rich.cells import cell_len
 
 from exactmdp.notation.writing.plain import readable
-from exactmdp.notation.writing.report import Best, Block, Cell, Derivation, Heading, Table, with_decimal
+from exactmdp.notation.writing.report import Best, Block, Cell, Derivation, Heading, Note, Table, with_decimal
 
 OPTIMAL = "★"
 
@@ -37,7 +37,8 @@ def paragraphs(blocks: Iterable[Block]) -> Iterator[tuple[Block, list[str]]]:
     tall = False
     for block in blocks:
         lines = _lines(block)
-        runs_on = type(block) is type(previous) and len(lines) == 1 and not tall and not isinstance(block, Heading)
+        alike = type(block) is type(previous) or (isinstance(block, Note) and isinstance(previous, Heading))
+        runs_on = alike and len(lines) == 1 and not tall
         yield block, lines if previous is None or runs_on else ["", *lines]
         previous, tall = block, len(lines) > 1
 
