@@ -108,7 +108,9 @@ class Sketch:
             if (edge := next((edge for edge in self.edges if (edge.tail, edge.head) == ends), None)) is None:
                 self.edges.append(edge := Edge(*ends, [], faint=True))
             edge.bold, edge.faint = edge.bold or bold, edge.faint and faint
-            edge.lines.append(formula("{}{}: {}", "★ " * bold, name, _odds(outcome)) if self.compact else _odds(outcome))
+            edge.lines.append(
+                formula("{}{}: {}", "★ " * bold, name, _odds(outcome)) if self.compact else _odds(outcome)
+            )
             self._check_size()
 
     def backward_edges(self) -> set[int]:

@@ -48,7 +48,10 @@ def _edge(edge: Edge, parts: list[dict[str, Any]], label: dict[str, Any] | None)
         if points[0][0] in "se":  # the spline stops where Graphviz's arrowhead begins
             end = points.pop(0)
             points[0 if end[0] == "s" else -1], tip = end[2:], ", <-" if end[0] == "s" else ", ->"
-        curves = (f" .. controls ({a}) and ({b}) .. ({c})" for a, b, c in zip(points[1::3], points[2::3], points[3::3], strict=True))
+        curves = (
+            f" .. controls ({a}) and ({b}) .. ({c})"
+            for a, b, c in zip(points[1::3], points[2::3], points[3::3], strict=True)
+        )
         commands.append(rf"\draw[{colour}{', very thick' * edge.bold}{tip}] ({points[0]}){''.join(curves)};")
     if edge.lines:
         commands.append(rf"\node[{colour}] at ({label['pos'] if label else parts[0]['lp']}) {{{_text(edge.lines)}}};")

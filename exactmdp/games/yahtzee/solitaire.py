@@ -82,7 +82,9 @@ class Yahtzee:
 
     def turn(self, open: Iterable[str] | None = None, upper: int = 0, fifty: bool = False) -> MDP:
         """One turn, with states such as "16666, 2 left". Scoring pays the points and the value of the card after."""
-        return self._one_turn(self._card(open, upper, fifty)).to_mdp(name=lambda position: _name(position) or "new turn")
+        return self._one_turn(self._card(open, upper, fifty)).to_mdp(
+            name=lambda position: _name(position) or "new turn"
+        )
 
     def game(self, open: Iterable[str] | None = None, upper: int = 0, fifty: bool = False) -> Game:
         """The whole game on the general engine, which suits small variants."""

@@ -1,0 +1,1 @@
+"""Time exactmdp against its peers: python -m benchmarks"""
