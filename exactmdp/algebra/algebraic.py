@@ -9,13 +9,15 @@ from typing import Any
 import sympy
 from flint import arb, ctx, fmpq, fmpq_mpoly_ctx, fmpz_mpoly_ctx, fmpz_poly
 
-from exactmdp.algebra.reals import BOTTOM, TOP, Real, roots, sign_of
+from exactmdp.algebra.reals import BOTTOM, TOP, WRITTEN, Real, roots, sign_of
 from exactmdp.algebra.ring import Ring, Terms, radical
 
 
 @lru_cache(maxsize=1024)
 def constant(atom: sympy.Expr) -> Real | None:
     """An atom's value, if it is a real root of a polynomial or of a positive algebraic number."""
+    if (known := WRITTEN.get(atom)) is not None:
+        return known
     if isinstance(atom, sympy.CRootOf):
         found = roots(fmpz_poly([int(c) for c in reversed(atom.poly.all_coeffs())]))
         return found[atom.index] if atom.index < len(found) else None

@@ -1,7 +1,7 @@
 """Turn FLINT's fractions into sympy objects, in lowest terms."""
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from typing import Any
 
 import sympy
@@ -10,11 +10,11 @@ from flint import fmpq_poly, fmpz
 from exactmdp.algebra import algebraic
 from exactmdp.algebra.order import Order
 from exactmdp.algebra.ring import Ring, Terms
-from exactmdp.algebra.vector import Element, Vector
+from exactmdp.algebra.vector import Array, Element, Vector
 from exactmdp.errors import InputError
 
 _FACTORED_TERMS = 40  # longer closed forms stay expanded: nobody reads them, and factoring costs time
-_SHORT_BITS = 256
+_SHORT_BITS, _GROUP = 1024, 32
 
 
 def rational(above: Any, below: Any) -> sympy.Rational:
@@ -38,9 +38,28 @@ def reader(ring: Ring, vector: Vector) -> Callable[[int], sympy.Expr]:
         writer = Writer(ring)
         return lambda i: writer.fraction(numerators[i], denominator)
     if denominator.bit_length() > _SHORT_BITS:
-        return lambda i: rational(numerators[i], denominator)
+        return _long_reader(numerators, denominator)
     convert = cache(lambda above: rational(above, denominator))
     return lambda i: convert(int(numerators[i]))
+
+
+def _long_reader(numerators: Array, denominator: Any) -> Callable[[int], sympy.Expr]:
+    """A long gcd costs several products. So a group's product first tells which factors can cancel at all."""
+    whole = abs(denominator)
+
+    @cache
+    def cancelling(group: int) -> Any:
+        members = numerators[group * _GROUP : (group + 1) * _GROUP]
+        return reduce(lambda product, member: product * member % whole, filter(None, members), fmpz(1)).gcd(whole)
+
+    below = cache(lambda shared: int(whole // shared))
+
+    def read(position: int) -> sympy.Expr:
+        above = numerators[position] if denominator > 0 else -numerators[position]
+        shared = cancelling(position // _GROUP).gcd(above) if above else whole
+        return sympy.Rational.from_coprime_ints(int(above // shared), below(shared))
+
+    return read
 
 
 class Writer:

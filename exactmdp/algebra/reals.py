@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import total_ordering
+from functools import cached_property, total_ordering
 from itertools import pairwise
 from typing import Any
+from weakref import WeakValueDictionary
 
 import sympy
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
@@ -103,6 +104,10 @@ class Real:
 
     def expression(self) -> sympy.Expr:
         """A rational, a radical where that is short, else a `CRootOf`."""
+        return self._expression
+
+    @cached_property
+    def _expression(self) -> sympy.Expr:
         if self.infinite:
             return self.infinite * sympy.oo
         if self.is_rational:
@@ -117,7 +122,12 @@ class Real:
                 return self.sign_at(fmpz_poly([0, 1])) * size
         index = sum(1 for _ in _isolate(self.polynomial, -_root_bound(self.polynomial), self.low))
         # The public constructor would factor the polynomial and isolate its roots again, far more slowly.
-        return sympy.CRootOf._new(sympy.PurePoly(coefficients[::-1], sympy.Symbol("x")), index)
+        root = sympy.CRootOf._new(sympy.PurePoly(coefficients[::-1], sympy.Symbol("x")), index)
+        WRITTEN[root] = self
+        return root
+
+
+WRITTEN: WeakValueDictionary[sympy.Expr, Real] = WeakValueDictionary()  # so that none is isolated twice
 
 
 def _restore(coefficients: list[Any], low: Any, high: Any, infinite: int) -> Real:
@@ -180,7 +190,9 @@ def _simplest(low: Any, high: Any) -> Any:
 
 
 def _root_bound(polynomial: Any) -> Any:
-    return fmpq(fmpz(4) << (polynomial.height_bits() - polynomial.leading_coefficient().bit_length() + 1))
+    """A power of two above the size of every root (Fujiwara)."""
+    leading, *others = (c.bit_length() for c in reversed(polynomial.coeffs()))
+    return fmpq(fmpz(8) << max([0, *((bits - leading + 1) // power for power, bits in enumerate(others, 1))]))
 
 
 def _bracket(polynomial: Any, low: Real, high: Real) -> tuple[Any, Any]:

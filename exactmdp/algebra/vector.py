@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+from flint import fmpz
 from numpy.typing import NDArray
 
 Element: TypeAlias = Any  # an fmpz, fmpz_poly or fmpz_mpoly; all those in one computation are of one kind
@@ -60,6 +61,11 @@ class Vector:
     @property
     def one(self) -> Element:
         return self.denominator**0
+
+    @property
+    def is_long(self) -> bool:
+        """Whether its entries are integers of thousands of digits."""
+        return isinstance(self.denominator, fmpz) and self.denominator.bit_length() > 4096
 
     def __len__(self) -> int:
         return len(self.numerators)

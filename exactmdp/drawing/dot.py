@@ -34,6 +34,8 @@ class Diagram(graphviz.Digraph):  # type: ignore[misc]
             edge_attr={"fontname": _FONT, "fontsize": "13", "arrowsize": "0.8"},
         )  # fmt: skip
         diagram.sketch = sketch
+        if len(sketch.edges) > 80:  # past this, Graphviz's full effort takes many seconds and untangles little
+            diagram.graph_attr.update(mclimit="0.3", nslimit="1", nslimit1="2")
         for position, node in enumerate(sketch.nodes):
             diagram.node(f"n{position}", **_node(node))  # a name could not be the id: a colon in it would mean a port
         backward = sketch.backward_edges()

@@ -11,7 +11,6 @@ from typing import Literal
 import sympy
 
 from exactmdp.algebra.decimals import decimal
-from exactmdp.algebra.order import sign
 from exactmdp.errors import LimitError
 from exactmdp.model.mdp import MDP
 from exactmdp.model.outcomes import Action, Outcome, State

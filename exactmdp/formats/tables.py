@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
@@ -40,15 +41,17 @@ class Sheet:
     columns: Mapping[str, list[Any]]
     lines: list[int]
 
+    @cached_property
+    def _with_gaps(self) -> set[str]:
+        return {name for name, cells in self.columns.items() if "" in cells}
+
     def require_filled(self, names: Iterable[str], rows: Iterable[int]) -> None:
-        columns = [(name, self.columns[name]) for name in names if "" in self.columns[name]]
+        columns = [(name, self.columns[name]) for name in names if name in self._with_gaps]
         for row in rows if columns else ():
             for name, cells in columns:
                 if cells[row] == "":
-                    raise InputError(
-                        f"{self.place(row)}: the {name} cell is empty"
-                        + "; write 0 for none" * (name in ("reward", "cost"))
-                    )
+                    hint = "; write 0 for none" * (name in ("reward", "cost"))
+                    raise InputError(f"{self.place(row)}: the {name} cell is empty{hint}")
 
     def place(self, row: int) -> str:
         names = [f"{name} {quoted(cell)}" for name in ("state", "action") if (cell := self.columns[name][row]) != ""]

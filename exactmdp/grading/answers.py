@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import sympy
+from flint import fmpq
 
-from exactmdp.algebra.order import Order, equal, sign
+from exactmdp.algebra.order import equal, sign
+from exactmdp.algebra.reals import sign_of
 from exactmdp.algebra.ring import Ring
 from exactmdp.errors import InputError
 from exactmdp.notation.reading.expressions import parse
@@ -46,8 +49,14 @@ class Answer:
             return "exact"
         if self.places is None or truth.free_symbols or truth in (sympy.oo, -sympy.oo):
             return "wrong"
+        # In units of the last place, how far beyond the claim the truth lies, looking outwards from zero.
         side = sign(truth) or 1
-        beyond = side * (truth - self.value) * sympy.Integer(10) ** self.places  # in units of the last place
-        if sign(2 * beyond + 1) != -1 and sign(2 * beyond - 1) == -1:
+        if truth.is_Rational:  # the usual case, and sympy's arithmetic would be most of a marking run
+            beyond = side * (fmpq(truth.p, truth.q) - fmpq(self.value.p, self.value.q)) * fmpq(10) ** self.places
+            compare: Callable[[Any], int | None] = sign_of
+        else:
+            beyond, compare = side * (truth - self.value) * sympy.Integer(10) ** self.places, sign
+        if compare(2 * beyond + 1) != -1 and compare(2 * beyond - 1) == -1:
             return "rounded"
-        return "truncated" if sign(beyond) == 1 and sign(beyond - 1) == -1 and side * self.value >= 0 else "wrong"
+        truncated = compare(beyond) == 1 and compare(beyond - 1) == -1 and side * self.value.p >= 0
+        return "truncated" if truncated else "wrong"

@@ -54,13 +54,17 @@ class Judge:
     def __init__(self, key: Key, exact: bool, decimals: int) -> None:
         self.key, self.exact, self.decimals = key, exact, decimals
         self.trial, self.slips, self.answer = PolicyTrial(key), cache(partial(slips, key)), cache(self._answer)
+        self._meaning = cache(self._parsed)
 
     def read(self, line: int, text: str) -> Claim:
+        return Claim(line, text, *self._meaning(text))
+
+    def _parsed(self, text: str) -> tuple[Question | None, str | None, str | None]:
         try:
             said = statement(text)
-            return Claim(line, text, self.key.canonical(Question.of(said, self.key.model)), said.right)
+            return self.key.canonical(Question.of(said, self.key.model)), said.right, None
         except ExactMDPError as error:
-            return Claim(line, text, None, problem=str(error))
+            return None, None, str(error)
 
     def __call__(self, claims: Sequence[Claim]) -> Verdicts:
         script = _Script(self, claims)

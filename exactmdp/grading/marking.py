@@ -29,6 +29,7 @@ from exactmdp.notation.writing.report import Block, Table, heading, note
 from exactmdp.notation.writing.sheet import csv_text
 from exactmdp.progress import announce
 
+_Asked = dict[Question, tuple[str, sympy.Expr]]  # each question's title and points
 _MOST_TRIES, _MOST_STRAY_LINES = 3, 50
 _WORST_FIRST = ("wrong", "unreadable", "truncated", "rounded", "exact")
 
@@ -144,11 +145,11 @@ def mark(
         announce("Marking", done / len(entries))
         name = entry.name if entry.is_dir() or stems[entry.stem.casefold()] > 1 else entry.stem
         submissions.append(_marked(judge, asked, name, entry))
-    return MarkSheet({readable(question.formula): points for question, points in asked.items()}, tuple(submissions))
+    return MarkSheet(dict(asked.values()), tuple(submissions))
 
 
-def _questions(judge: Judge, text: str) -> dict[Question, sympy.Expr]:
-    asked: dict[Question, sympy.Expr] = {}
+def _questions(judge: Judge, text: str) -> _Asked:
+    asked: _Asked = {}
     for line, content in content_lines(text):
         with located(f"line {line}"):
             weighted = re.fullmatch(r"(.*(?:[)?*=]|\s))\[([0-9./]+)\]", content)
@@ -156,13 +157,13 @@ def _questions(judge: Judge, text: str) -> dict[Question, sympy.Expr]:
             if claim.question is None or claim.question in asked:
                 raise InputError(claim.problem or "this question is asked twice")
             judge.key.truth(claim.question)
-            asked[claim.question] = number(weighted[2] if weighted else 1)
+            asked[claim.question] = readable(claim.question.formula), number(weighted[2] if weighted else 1)
     if not asked:
         raise InputError("there are no questions")
     return asked
 
 
-def _marked(judge: Judge, asked: Mapping[Question, sympy.Expr], name: str, entry: Path) -> Submission:
+def _marked(judge: Judge, asked: _Asked, name: str, entry: Path) -> Submission:
     remarks, claims = [], []
     for file in (
         sorted(f for f in entry.rglob("[!.]*") if not f.is_dir())
@@ -193,14 +194,13 @@ def _marked(judge: Judge, asked: Mapping[Question, sympy.Expr], name: str, entry
     for verdict in verdicts:
         given.setdefault(verdict.question, set()).add(verdict.verdict)
     marks, points = {}, {}
-    for question, worth in asked.items():
-        title = readable(question.formula)
+    for question, (title, worth) in asked.items():
         marks[title] = next((kind for kind in _WORST_FIRST if kind in given.get(question, ())), "missing")
         if len(distinct.get(question, ())) > _MOST_TRIES:
             marks[title] = "wrong"
             remarks.append(f"{title} has more than {_MOST_TRIES} different answers.")
         points[title] = worth * int(marks[title] in _WORST_FIRST[2:])
-    return Submission(name, marks, points, sympy.Add(*asked.values()), verdicts, tuple(remarks))
+    return Submission(name, marks, points, sympy.Add(*(worth for _, worth in asked.values())), verdicts, tuple(remarks))
 
 
 def _as_asked(claim: Claim, asked: Collection[Question]) -> Question | None:

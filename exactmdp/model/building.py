@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import chain
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -91,11 +92,12 @@ def put_in(expression: sympy.Expr, values: Mapping[sympy.Symbol, sympy.Expr]) ->
 
 
 def _columns(rows: list[Any]) -> list[Sequence[Any]]:
-    for position, row in enumerate(rows):
+    plain = set(map(type, rows)) <= {tuple, list} and set(map(len, rows)) <= {5}
+    for position, row in enumerate(() if plain else rows):
         if isinstance(row, str | Mapping) or not hasattr(row, "__len__") or len(row) != 5:
             shape = "(state, action, next state, probability, reward)"
             raise ModelError(f"a row must be {shape}, not {printable(repr(row)[:80])}", position)
-    return [[row[column] for row in rows] for column in range(5)]
+    return [list(map(itemgetter(column), rows)) for column in range(5)]
 
 
 def _numbered(items: Iterable[Any]) -> dict[Any, int]:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable
+from functools import cache
 
 import sympy
 
@@ -26,12 +27,12 @@ def unguarded(text: str) -> str:
 
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
-    lines = io.StringIO()
+    lines, guard = io.StringIO(), cache(guarded)
+    writers = [csv.writer(lines, lineterminator="\n", quoting=kind) for kind in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)]
     for row in rows:
-        cells = [guarded(text) for text in row]
+        cells = list(map(guard, row))
         # Where a spreadsheet splits at semicolons or tabs, only quotes keep the rest of a cell from starting a new one.
-        risky = any(mark in text for text in cells for mark in ";\t\r")
-        csv.writer(lines, lineterminator="\n", quoting=csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL).writerow(cells)
+        writers[bool(re.search("[;\t\r]", "".join(cells)))].writerow(cells)
     return lines.getvalue()
 
 

@@ -20,6 +20,8 @@ from exactmdp.model.outcomes import spread
 from exactmdp.model.policy import Policy
 from exactmdp.notation import symbols
 
+_CHUNK = 512  # choices
+
 
 @dataclass(frozen=True, eq=False)
 class Bellman:
@@ -54,6 +56,10 @@ class Bellman:
 
     def backup(self, values: Vector) -> Vector:
         """The worth of each choice, r + γ·Pv."""
+        if (count := len(self.rewards)) > _CHUNK and values.is_long:  # keep the long intermediate products few
+            chunks = (np.arange(first, min(first + _CHUNK, count)) for first in range(0, count, _CHUNK))
+            parts = [self._keeping(chunk, self.starts).backup(values) for chunk in chunks]
+            return Vector(np.concatenate([part.numerators for part in parts]), parts[0].denominator)
         return self.rewards + (self.transitions @ values).scaled(self.discount)
 
     def greedy(self, q: Vector, order: Order) -> Array:

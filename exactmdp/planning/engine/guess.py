@@ -74,7 +74,7 @@ class _Rough(Appraisal):
         system = eye_array(size, format="csr") - csr_array(
             (rows.entries.numerators, rows.columns, rows.starts), (size, size)
         )
-        return np.asarray(splu(system.T, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1).solve(rewards, "T"))
+        return np.asarray(splu(system.T, relax=1).solve(rewards, "T"))
 
     @cached_property
     def advantage(self) -> Array:

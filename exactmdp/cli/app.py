@@ -58,7 +58,7 @@ def _root(
     """Markov decision processes in exact and symbolic arithmetic."""
 
 
-def main() -> None:
+def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would otherwise have no γ
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

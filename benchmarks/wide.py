@@ -1,0 +1,188 @@
+"""Time every feature, small and at ten times the size: python -m benchmarks.wide [WORD ...]"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import exactmdp as em
+from benchmarks.workloads import Rows, garnet, grid, inventory, random_policy
+
+Job = Callable[[], Any]
+FOLDER = Path(tempfile.mkdtemp())
+
+
+def square(cells: int) -> Rows:
+    return grid(round(cells**0.5), seed=5)
+
+
+def ladder(size: int) -> list[Any]:
+    """Deep and nearly acyclic: going on costs 1 and can stall, and only the far end pays."""
+    rows: list[Any] = []
+    for rung in range(size):
+        rows += [(rung, "quit", "out", 1, 0), (rung, "on", rung, "1/2", -1), (rung, "on", rung + 1, "1/2", -1)]
+    return [*rows, (size, "collect", "out", 1, 3 * size)]
+
+
+def corridor(size: int) -> list[Any]:
+    steps = (("left", -1), ("right", 1))
+    return [
+        (cell, name, max(cell + step, 0), 1, int(cell + step == size)) for cell in range(size) for name, step in steps
+    ]
+
+
+def slippery(cells: int) -> em.MDP:
+    side = round(cells**0.5)
+    return em.grid_world(["." * (side - 1) + "G"] + ["." * side] * (side - 1), {"G": 1}, step="r", slip="p")
+
+
+def saved(rows: Rows, suffix: str) -> Path:
+    em.save(em.MDP(rows).with_text_names(), path := FOLDER / f"model{suffix}")
+    return path
+
+
+def read(result: Any) -> Any:
+    return list(result.values.values())
+
+
+def command(*arguments: Any) -> Job:
+    return lambda: subprocess.run(
+        [sys.executable, "-m", "exactmdp", *map(str, arguments)], capture_output=True, check=True
+    )
+
+
+def on(rows: Any, work: Callable[[em.MDP], Any]) -> Job:
+    model = rows if isinstance(rows, em.MDP) else em.MDP(rows)
+    return lambda: work(model)
+
+
+def marking(students: int) -> Job:
+    model = em.example("gridworld-5x5")
+    values = em.solve(model).values
+    (folder := FOLDER / f"class{students}").mkdir()
+    for student in range(students):
+        lines = (
+            f"V*{state} = {float(value) + (student % 7 == i) * student:.2f}"
+            for i, (state, value) in enumerate(values.items())
+        )
+        (folder / f"{student}.txt").write_text("\n".join(lines))
+    return lambda: em.mark(model, [f"V*{state}" for state in values], folder).save(FOLDER / "marks")
+
+
+def features() -> Iterator[tuple[str, int, Callable[[int], Job]]]:
+    """Each with its smaller size, and a function from a size to the job that is timed."""
+    near_one = 1 - Fraction(1, 10**30)
+    yield "load CSV (states)", 8000, lambda n: lambda path=saved(square(n), ".csv"): em.load(path)
+    yield "load YAML (states)", 500, lambda n: lambda path=saved(square(n), ".yaml"): em.load(path)
+    yield "load XLSX (states)", 200, lambda n: lambda path=saved(square(n), ".xlsx"): em.load(path)
+    yield (
+        "save CSV (states)",
+        1000,
+        lambda n: on(em.MDP(square(n)).with_text_names(), lambda m: em.save(m, FOLDER / "m.csv")),
+    )
+    yield "whole Q table (states)", 200, lambda n: on(square(n), lambda m: list(em.solve(m, "9/10").q.values()))
+    yield "γ = 1 - 10^-30, grid (states)", 50, lambda n: on(square(n), lambda m: read(em.solve(m, near_one)))
+    yield "γ = 1 - 10^-30, garnet (states)", 30, lambda n: on(garnet(n, 5), lambda m: read(em.solve(m, near_one)))
+    yield "γ = 1, grid (states)", 200, lambda n: on(square(n), lambda m: read(em.solve(m, 1)))
+    yield "γ = 1, ladder (states)", 3000, lambda n: on(ladder(n), lambda m: read(em.solve(m, 1)))
+    yield "γ = 1, corridor (states)", 3000, lambda n: on(corridor(n), lambda m: read(em.solve(m, 1)))
+    yield "γ = 9/10, corridor (states)", 1000, lambda n: on(corridor(n), lambda m: read(em.solve(m, "9/10")))
+    yield "γ = 1/√2, grid (states)", 10, lambda n: on(square(n), lambda m: read(em.solve(m, "1/sqrt(2)")))
+    yield (
+        "closed form (states)",
+        20,
+        lambda n: on(garnet(n, 5), lambda m: read(em.evaluate(m, random_policy(garnet(n, 5))))),
+    )
+    yield (
+        "closed form in γ, p and r (states)",
+        4,
+        lambda n: on(slippery(n), lambda m: read(em.evaluate(m, lambda _: "E"))),
+    )
+    yield "regions over γ (states)", 10, lambda n: on(garnet(n, 5), em.regions)
+    yield (
+        "regions over p at γ = 1 (states)",
+        4,
+        lambda n: on(slippery(n).subs(r=-1), lambda m: em.regions(m, "p", 0, "1/2", gamma=1)),
+    )
+    yield (
+        "average reward, garnet (states)",
+        100,
+        lambda n: on(garnet(n, 5), lambda m: list(em.solve_average(m).bias.values())),
+    )
+    yield (
+        "average reward, inventory (states)",
+        40,
+        lambda n: on(inventory(n, 5), lambda m: list(em.solve_average(m).bias.values())),
+    )
+    yield "horizon on 400 states (steps)", 50, lambda n: on(square(400), lambda m: read(em.solve(m, "9/10", horizon=n)))
+    yield (
+        "behaviour (states)",
+        100,
+        lambda n: on(square(n), lambda m: em.behaviour(m, "uniform", "9/10", start=m.states[0]).to_json()),
+    )
+    yield (
+        "20 sweeps in place (states)",
+        100,
+        lambda n: on(square(n), lambda m: em.value_iteration(m, "9/10", sweeps=20, in_place=True).to_json()),
+    )
+    yield (
+        "policy iteration (states)",
+        100,
+        lambda n: on(square(n), lambda m: em.policy_iteration(m, gamma="9/10").to_json()),
+    )
+    yield (
+        "Q-learning on the car (steps)",
+        10_000,
+        lambda n: on(
+            em.example("car"), lambda m: read(em.q_learning(m, alpha="1/10", gamma="9/10", epsilon="1/10", steps=n))
+        ),
+    )
+    yield (
+        "Q-learning with α = 1/n (steps)",
+        2000,
+        lambda n: on(
+            em.example("car"), lambda m: read(em.q_learning(m, alpha="1/n", gamma="9/10", epsilon="1/10", steps=n))
+        ),
+    )
+    yield "marking 25 answers (students)", 30, marking
+    yield (
+        "certificate and verify (states)",
+        100,
+        lambda n: on(square(n), lambda m: em.verify(m, em.certificate(em.solve(m, "9/10")))),
+    )
+    yield "Pig (cube of the goal)", 8000, lambda n: em.pig(round(n ** (1 / 3))).value
+    yield "draw as SVG (states)", 3, lambda n: on(garnet(n, 5), lambda m: em.draw(m, style="compact").pipe("svg"))
+    yield "command: solve (states)", 200, lambda n: command("solve", saved(square(n), ".csv"), "--gamma", "9/10")
+    yield (
+        "command: solve --json (states)",
+        200,
+        lambda n: command("solve", saved(square(n), ".csv"), "--gamma", "9/10", "--json"),
+    )
+    yield (
+        "command: evaluate --json (states)",
+        10,
+        lambda n: command("evaluate", saved(square(n), ".csv"), "--policy", "uniform", "--json"),
+    )
+    yield "command: regions (states)", 10, lambda n: command("regions", saved(square(n), ".csv"))
+    yield (
+        "command: learn --json (steps)",
+        10_000,
+        lambda n: command("learn", "combini", "--gamma=0.9", "--alpha=1/2", "--epsilon=0.2", f"--steps={n}", "--json"),
+    )
+
+
+if __name__ == "__main__":
+    em.solve(em.MDP(grid(12)), "1/2")  # imports are not part of any time
+    print("| Feature | Size | Time | Time at ten times the size |\n|---|---|---|---|")
+    for name, size, prepare in features():
+        if not sys.argv[1:] or any(word in name for word in sys.argv[1:]):
+            times = []
+            for scale in (1, 10):
+                job, start = prepare(size * scale), time.perf_counter()
+                job()
+                times.append(f"{time.perf_counter() - start:.2g} s")
+            print(f"| {name} | {size:,} | {' | '.join(times)} |", flush=True)
