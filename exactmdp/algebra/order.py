@@ -58,10 +58,13 @@ class Order:
         """The sign of an element that the free atoms do not affect, else None."""
         if not self.free and len(self.constants) == 1:
             return self.constants[0].sign_at(element)
-        signs = {powers: self._coefficient_sign(terms) for powers, terms in self._by_free_powers(element).items()}
-        if any(sign and any(powers) for powers, sign in signs.items()):
+        if self.ring.atoms and not self.constants and not element.is_constant():
             return None
-        return signs.get((0,) * len(self.free), 0)
+        groups = self._by_free_powers(element)
+        fixed = groups.pop((0,) * len(self.free), None)
+        if any(map(self._coefficient_sign, groups.values())):
+            return None
+        return self._coefficient_sign(fixed) if fixed else 0
 
     def _coefficient_sign(self, terms: Terms) -> int:
         return algebraic.sign_at(terms, list(self.constants.values())) if self.constants else sign_of(terms[()])

@@ -6,6 +6,7 @@ from typing import Any
 
 from exactmdp.errors import InputError, ModelError
 from exactmdp.formats.tables import Lines, Sheet, sheet
+from exactmdp.model.dead_ends import respellings
 from exactmdp.model.mdp import MDP
 from exactmdp.notation import symbols
 from exactmdp.notation.names import quoted
@@ -37,7 +38,7 @@ def model_from_lines(lines: Lines) -> MDP:
         s for s, outcome, a in zip(states, is_outcome, actions, strict=True) if outcome or a.lower() == "terminal"
     )
     try:
-        return MDP(
+        model = MDP(
             compress(zip(states, actions, targets, probabilities, amounts, strict=True), is_outcome),
             start=next(iter(declared["start"]), None),
             terminal=declared["terminal"] or None,
@@ -48,6 +49,19 @@ def model_from_lines(lines: Lines) -> MDP:
         )
     except ModelError as error:
         raise error if error.row is None else ModelError(f"line {table.lines[rows[error.row]]}, {error}") from None
+    _refuse_split_states(model, table)
+    return model
+
+
+def _refuse_split_states(model: MDP, table: Sheet) -> None:
+    """A slip in the first column would quietly move an action to a new state, one that nothing leads to."""
+    unreached = set(model.columns.acting_index).difference(table.columns["next_state"], [model.start])
+    for state, other in respellings(sorted(unreached, key=model.index), model.states if unreached else ()):
+        if set(model.actions(state)).isdisjoint(model.actions(other)):
+            place = table.place(table.columns["state"].index(state))
+            raise InputError(
+                f"{place}: nothing leads to this state, and it looks like a slip for {quoted(other)}; correct it, or declare it the start"
+            )
 
 
 def _minimisers(table: Sheet, rows: list[int], costs: bool) -> list[str]:

@@ -16,6 +16,7 @@ from exactmdp.formats.prism import to_prism
 from exactmdp.formats.tables import Lines, csv_lines, is_header, sheet
 from exactmdp.formats.workbooks import workbook, workbook_lines
 from exactmdp.formats.yaml_writer import model_yaml
+from exactmdp.model.dead_ends import respellings
 from exactmdp.model.episodes import Step, as_step
 from exactmdp.model.mdp import MDP
 from exactmdp.model.policy import Policy
@@ -116,6 +117,12 @@ def load_episodes(path: PathLike, model: MDP | None = None) -> list[list[Step]]:
         )
         names[3] = "reward" if "reward" in table.columns else "cost"
         table.require_filled(names, range(len(table.lines)))
+        for column in ("state", "action") if model is None else ():
+            cells = table.columns[column]
+            for name, other in respellings(reversed(dict.fromkeys(cells)), dict.fromkeys(cells)):
+                raise InputError(
+                    f"line {table.lines[cells.index(name)]}: {quoted(name)} looks like a slip for {quoted(other)}; correct it, or give the model"
+                )
         episodes: dict[str, list[Step]] = {}
         for line, episode, *step in zip(table.lines, *(table.columns[name] for name in names), strict=True):
             with located(f"line {line}"):

@@ -62,6 +62,8 @@ def tree(text: str) -> Node:
         ]
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        if "nesting" in str(error.problem):  # the parser looks ahead, and has a higher limit of its own
+            raise LimitError(f"{line}this is nested deeper than the limit of {_MOST_DEPTH}") from None
         hint = (
             "indent with spaces, not tabs"
             if re.search(r"^ *\t", text, re.MULTILINE)

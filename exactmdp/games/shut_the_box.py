@@ -123,7 +123,7 @@ class ShutTheBox:
         """Player one's expected wins, with a draw as half."""
         return self._analysis(self._first.value, tiles, roll)
 
-    def player_two(self, tiles: Tiles | None = None, score: int = 0, roll: int | None = None) -> Analysis:
+    def player_two(self, tiles: Tiles | None, score: int, roll: int | None = None) -> Analysis:
         """Player two's expected wins against player one's score."""
         if not isinstance(score, int | np.integer) or not 1 <= score <= self._sums[-1]:
             raise InputError(

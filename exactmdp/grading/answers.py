@@ -21,7 +21,7 @@ from exactmdp.notation.writing.plain import readable
 
 Mark: TypeAlias = Literal["exact", "rounded", "truncated", "wrong", "unreadable"]
 _DECIMAL = re.compile(
-    r"[-+]?\s?(?:[0-9]*[.,]([0-9]+)|[1-9][.,]([0-9]+)(?:[eE]|\s?\*\s?10\^)[({]?([-+]?[0-9]{1,4})[)}]?)\s?(%?)"
+    r"[-+]?\s?(?:[0-9]*[.,]([0-9]+)|[0-9]+(?=\s?%)|[1-9][.,]([0-9]+)(?:[eE]|\s?\*\s?10\^)[({]?([-+]?[0-9]{1,4})[)}]?)\s?(%?)"
 )
 
 
@@ -39,7 +39,7 @@ class Answer:
             raise InputError(f"a closed form is a quotient of polynomials, and cannot hold {readable(odd[0])}")
         if not (decimal := _DECIMAL.fullmatch(text)):
             return cls(value)
-        return cls(value, len(decimal[1] or decimal[2]) - int(decimal[3] or 0) + 2 * bool(decimal[4]))
+        return cls(value, len(decimal[1] or decimal[2] or "") - int(decimal[3] or 0) + 2 * bool(decimal[4]))
 
     def against(self, truth: sympy.Expr) -> Mark:
         """A half is rounded away from zero, and truncation is towards it."""

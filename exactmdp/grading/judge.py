@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from operator import itemgetter
 from typing import Any
 
 import sympy
@@ -131,11 +132,9 @@ class _Script:
             with suppress(ExactMDPError):
                 line, follows = self._bellman_line(question, answer)
                 why += line
-        slip = (
-            None
-            if follows
-            else next((name for name, value in self.judge.slips(question) if answer.against(value) != "wrong"), None)
-        )
+        fitting = ((_ORDER.index(answer.against(value)), name) for name, value in self.judge.slips(question))
+        rank, name = min(() if follows else fitting, key=itemgetter(0), default=(-1, None))
+        slip = None if _ORDER[rank] == "wrong" else name
         if slip:
             why.append(note(f"The likely slip: {slip}."))
         return replace(verdict, verdict="wrong", explanation=tuple(why), slip=slip, follows=follows)
@@ -198,7 +197,7 @@ class _Script:
             nearest = min(points, key=lambda point: _ORDER.index(answers[0].against(point)), default=None)
             mark: Mark = "wrong" if nearest is None else answers[0].against(nearest)
             return self._marked(replace(verdict, exact=nearest), mark, answers, why)
-        parts = re.split(r"\s*(?:;|,(?![^()]*\))| and )\s*", text)
+        parts = re.split(r"\s*(?:;|,(?![^()]{0,100}\))| and )\s*", text)
         if len(parts) != len(points):
             return self._marked(verdict, "wrong", [], why)
         answers = sorted(map(self.judge.answer, parts), key=lambda answer: approximation(answer.value) or 0)

@@ -71,7 +71,6 @@ def _rewards(model: MDP, text: str) -> tuple[Any, ...]:
         if all(re.fullmatch(r"[-+0-9./]+", part) for part in parts) and not re.search("->|→", text):
             raise InputError("this could be a path or a list of rewards; write a path with ->, or rewards as 1.0")
         return tuple(step.reward for step in episode(model, parts))
-    rewards = tuple(parse(part, WARY) for part in parts)
-    if not all(reward.is_Rational and abs(reward.p) + reward.q < 2**64 for reward in rewards):
+    if not all(re.fullmatch(r"[-+−]?[0-9./]{1,20}", part) for part in parts):
         raise InputError("a return lists plain rewards, or a path such as `cool, fast, warm`")
-    return rewards
+    return tuple(parse(part, WARY) for part in parts)

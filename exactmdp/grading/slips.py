@@ -78,7 +78,7 @@ def _no_maximum(key: Key, question: Question) -> Iterator[tuple[str, sympy.Expr]
         elif question.index is None:
             worth = action_worth(model, state, question.about[1], key.gamma, partial(total, mean=mean))
             yield f"the max was left out: the next actions were {how}", worth
-    if len(model.states) <= _SMALL_MODEL and not key.unknowns[1:]:
+    if len(model.states) <= _SMALL_MODEL and not key.unknowns[1:] and (question.index or 0) <= _SWEEPS:
         uniform = key.uniform(question.index)
         value = uniform.values[state] if question.kind == "V" else uniform.q[question.about]
         yield "the max was left out: it is the value of acting at random", value

@@ -133,7 +133,7 @@ class Learning(Presentable):
             f", after {steps:,} step{'s' * (steps != 1)}",
         )
         if self.worked or (self.worked is None and steps <= _WORKED_STEPS):
-            yield from bellman_equations(self.estimate, None, setup.gamma).report() if self.estimate else ()
+            yield from bellman_equations(self.estimate, None, setup.gamma).lines() if self.estimate else ()
             yield from (block for update in self.updates() for block in update.report())
         if self.model:
             yield from grids(self.model, self.values, self.greedy_actions if setup.learns_q else None)

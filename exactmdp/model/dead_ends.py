@@ -1,7 +1,8 @@
-"""Tell a terminal state from a misspelt one."""
+"""Tell a terminal or unreachable state from a misspelt one."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from exactmdp.model.outcomes import State
 from exactmdp.notation.names import label, quoted, suggestion
@@ -27,6 +28,19 @@ def stray_dead_end(
     return None
 
 
+def respellings(suspects: Iterable[State], names: Iterable[State]) -> Iterator[tuple[State, State]]:
+    """Each suspect word with another name that is the same but for case, or for two swapped letters."""
+    spellings: dict[str, list[State]] = {}
+    for name in names:
+        spellings.setdefault(_fold(name), []).append(name)
+    for suspect in suspects:
+        if (word := _fold(suspect)).isalpha() and 3 <= len(word) <= _LONGEST_WORD:
+            swaps = [word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1) if len(word) > 3]
+            yield from (
+                (suspect, other) for text in (word, *swaps) for other in spellings.get(text, ()) if other != suspect
+            )
+
+
 def _lookalikes(ends: Sequence[State], acting: Collection[State]) -> Iterator[tuple[State, State]]:
     folded = {_fold(state): state for state in acting} if ends else {}
     texts = [_fold(end) for end in ends]
@@ -48,7 +62,7 @@ def _lookalikes(ends: Sequence[State], acting: Collection[State]) -> Iterator[tu
 
 
 def _fold(state: State) -> str:
-    return "".join(label(state).split()).casefold()
+    return "".join(unicodedata.normalize("NFKC", label(state)).split()).casefold().removesuffix(".")
 
 
 def _words(text: str) -> Iterator[tuple[tuple[str, str], str]]:

@@ -1,21 +1,23 @@
 """The Bellman equations, as sympy objects and as lines to read."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, overload
 
 import sympy
 
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, UndefinedError
 from exactmdp.model.mdp import MDP
 from exactmdp.model.outcomes import State
 from exactmdp.model.policy import Policy, PolicyLike, as_policy
 from exactmdp.notation.names import label
 from exactmdp.notation.reading.numbers import Number
-from exactmdp.notation.writing.formula import Formula, applied
+from exactmdp.notation.writing.formula import Formula, applied, formula
 from exactmdp.notation.writing.presentable import Presentable
-from exactmdp.notation.writing.report import Block, Derivation, heading
+from exactmdp.notation.writing.report import Block, Derivation, Table, heading
 from exactmdp.planning import settings
+from exactmdp.planning.evaluation import evaluate
 from exactmdp.planning.lines import action_worth, state_line
 
 
@@ -40,15 +42,23 @@ class Equations(Presentable, Sequence[sympy.Eq]):
         return self.equations[index]
 
     def report(self) -> Iterator[Block]:
+        yield heading("The optimality equations" if self.policy is None else "The policy's Bellman equations")
+        yield from self.lines()
+        if self.policy is not None:
+            with suppress(UndefinedError):  # the equations are worth reading even where no total exists
+                values = evaluate(self.model, self.policy, self.gamma).values
+                yield heading("The policy's values")
+                yield Table(["state", formula("V")], ([label(state), values[state]] for state in self.unknowns))
+        yield from self.model.state_notes()
+
+    def lines(self) -> Iterator[Derivation]:
         name = "V*" if self.policy is None else "V"
 
         def unknown(state: State) -> Formula:
             return applied(name, state) if state in self.unknowns else Formula("0")
 
-        yield heading("The optimality equations" if self.policy is None else "The policy's Bellman equations")
         for state in self.unknowns:
             yield Derivation(unknown(state), [state_line(self.model, state, self.gamma, unknown, self.policy)])
-        yield from self.model.state_notes()
 
     def data(self) -> dict[str, Any]:
         return {

@@ -28,6 +28,8 @@ from exactmdp.planning.limits import naming_cycles, paying_cycles
 from exactmdp.planning.results import Cycle, Solution, chosen, marked
 from exactmdp.planning.sweeper import Sweeper
 
+_LISTED_STAGES = 1000  # values grow with each step, so listing them all takes space as the horizon squared
+
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
@@ -117,5 +119,9 @@ class Schedule(Solution):
         yield Table(["steps left", "state", "value", "optimal actions"], rows)
 
     def data(self) -> dict[str, Any]:
-        stages = [{"steps_left": s.horizon, "values": s.values, "policy": policy_data(s.policy)} for s in self.stages()]
+        stages = [
+            {"steps_left": stage.horizon, "policy": policy_data(stage.policy)}
+            | ({"values": stage.values} if self.horizon <= _LISTED_STAGES else {})
+            for stage in self.stages()
+        ]
         return super().data() | {"schedule": stages}

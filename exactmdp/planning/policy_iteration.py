@@ -43,9 +43,7 @@ class Round(Presentable):
     def report(self, worked: bool = True) -> Iterator[Block]:
         model = self.policy.model
         if worked:
-            yield from (
-                b for b in bellman_equations(model, self.policy, self.gamma).report() if isinstance(b, Derivation)
-            )
+            yield from bellman_equations(model, self.policy, self.gamma).lines()
         yield Table(
             ["state", "policy", formula("V")],
             ([label(s), policy_text(a), self.values[s]] for s, a in self.policy.items()),

@@ -40,6 +40,8 @@ def parse(text: str, limits: Limits = TRUSTING, *, infinite: bool = False, decim
         text = plain(text)
         if infinite and (endless := _INFINITY.fullmatch(text)):
             return -sympy.oo if endless[1] == "-" else sympy.oo
+        if text.lower() in ("n/a", "tbd"):
+            raise InputError("it stands for a missing number")
         refuse_date(text)
         return _Parser(text if "CRootOf" in text else with_points(text, decimal_comma), limits).whole()
 

@@ -15,7 +15,7 @@ _KINDS = {
 _NUMBERING = re.compile(
     r"(?:[-*•]\s+|\(?(?:[0-9]{1,3}[a-z]?|[a-z])[.)]\s*|(?:Q|Question )[0-9]{1,3}[.:)]\s+)", re.IGNORECASE
 )
-_COMMENT = re.compile(r"^(?:#|//|%)|\s(?:#|//)(?:\s|$)|\s#(?![^(]*\))")
+_COMMENT = re.compile(r"^(?:#|//|%|```|[-=_*]{3,}$)|\s(?:#|//)(?:\s|$)|\s#(?![^(]{0,100}\))")
 _HEAD = re.compile(
     rf"({'|'.join(sorted(_KINDS, key=len, reverse=True))})(\*|π|pi)?([0-9]{{1,9}})?(\*|π|pi)?", re.IGNORECASE
 )
@@ -47,7 +47,7 @@ def statement(line: str) -> Statement:
         raise LimitError(f"the line is longer than the limit of {WARY.characters:,} characters")
     if numbering := _NUMBERING.match(line):
         line = line[numbering.end() :]
-    line = re.sub(r"\\left|\\right|^\\[(\[]|\\[)\]]$", "", line.replace("＝", "="))
+    line = re.sub(r"\\left|\\right|^\\[(\[]|\\[)\]]$", "", line.translate(str.maketrans("＝（），", "=(),")))
     line = re.sub(r"(?:[;,]|(?<!\.)\.)$", "", line).strip("`")
     line = re.sub(r"^\$+|\$+$|\$(?= ?[=≈])|(?<=[=≈] )\$|(?<=[=≈])\$", "", line).strip()
     call, bare = _CALL.fullmatch(line), _BARE.fullmatch(line)

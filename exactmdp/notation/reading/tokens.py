@@ -10,7 +10,7 @@ from exactmdp.notation.reading.numerals import NUMERAL
 from exactmdp.notation.symbols import GREEK
 
 _LETTERS = {name: letter for letter, name in GREEK.items()} | {"varepsilon": "ε", "varphi": "φ"}
-_COMMANDS = _LETTERS | {"cdot": "*", "times": "*", "div": "/", "infty": "∞", "left": "", "right": "", "big": "",
+_COMMANDS = _LETTERS | {"cdot": "*", "times": "*", "div": "/", "infty": "∞", "left": "", "right": "", "big": "", "bigl": "", "bigr": "",
                         "Big": "", "quad": " ", "approx": "≈", "ast": "*", "star": "*", "le": "≤", "leq": "≤",
                         "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "dfrac": r"\frac", "tfrac": r"\frac"}  # fmt: skip
 _SIGNS = str.maketrans("−–‐‑×·⋅∙∗÷⁄∕", "----*****///")

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import chain
 
 import sympy
 from flint import fmpz
@@ -10,6 +11,7 @@ from flint import fmpz
 from exactmdp.notation.writing.formula import Formula, Part
 
 _ITEM = re.compile(r"\{\}|<>|max|min|[0-9]+|[A-Za-z]'?|\s*[-+=<>≤≥≠≈←→,·/:∈]\s*|.")
+_RUNS_ON = re.compile(r"(<\w+>)*(\d|\w\w)|\{?\\text")
 _LONGEST_INTEGER, _MOST_TERMS = 40, 24
 
 
@@ -35,7 +37,9 @@ class Typesetter(ABC):
         return "".join(items)
 
     def product(self, factors: list[str]) -> str:
-        return self.row(factors)
+        """Side by side, but with a dot where digits or words would run together."""
+        dotted = ([self.sign("·")] * bool(_RUNS_ON.match(factor)) + [factor] for factor in factors[1:])
+        return self.row([factors[0], *chain.from_iterable(dotted)])
 
     def bracketed(self, inside: str, pair: str = "()") -> str:
         return self.row([self.sign(pair[0]), inside, self.sign(pair[1])])
