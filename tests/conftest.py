@@ -1,9 +1,13 @@
 import os
+import shlex
+import sys
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import exactmdp as em
+from exactmdp.cli import app
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=120, database=None, suppress_health_check=list(HealthCheck)
@@ -42,3 +46,34 @@ def write(tmp_path):
         return path
 
     return write
+
+
+class Finished(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def command(capsys, monkeypatch, tmp_path):
+    """Run `exactmdp` with a line of arguments, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(line):
+        monkeypatch.setattr(sys, "argv", ["exactmdp", *shlex.split(line)])
+        with pytest.raises(SystemExit) as exit:
+            app.run()
+        return Finished(exit.value.code or 0, *capsys.readouterr())
+
+    return command
+
+
+@pytest.fixture(scope="session")
+def renderer():
+    """A minimal Linux lacks what Graphviz loads. CI installs it, so there the tests must run."""
+    try:
+        em.draw(em.example("car")).pipe("svg")
+    except em.DependencyError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))

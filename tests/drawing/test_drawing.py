@@ -1,0 +1,104 @@
+import json
+import subprocess
+import sys
+from itertools import combinations
+from xml.etree import ElementTree
+
+import graphviz
+import pytest
+
+import exactmdp as em
+from diagrams import build
+from exactmdp.drawing import renderer as graphviz_renderer
+
+NAMES = ["roll:1", "<b>", "R&D", "&amp;", "50%_$", "[red]", "a\\n", "\\", 'say "hi"', "<x>", "кафе", "教室"]
+
+
+def texts(picture):
+    return [
+        element.text.strip("\xa0 ")
+        for element in ElementTree.fromstring(picture.pipe("svg")).iter("{http://www.w3.org/2000/svg}text")
+    ]
+
+
+@pytest.mark.parametrize("style", ["textbook", "compact"])
+def test_names_stay_text(renderer, style):
+    model = em.MDP([(a, a, b, 1, 0) for a, b in zip(NAMES, [*NAMES[1:], (1, 3)], strict=True)])
+    assert {*NAMES, "1,3"} <= set(texts(em.draw(model, style=style)))
+
+
+def test_views(car, renderer):
+    assert isinstance(em.draw(car), graphviz.Digraph)
+    assert {"start", "slow", "1/2, +2", "1, -10", "overheated"} <= set(texts(em.draw(car)))
+    assert {"7/2", "Q: 11/4"} <= set(texts(em.draw(em.solve(car, "1/2"))))
+    assert "fast" not in texts(em.draw(car, policy={"cool": "slow", "warm": "slow"}))
+    assert "overheated" not in texts(em.draw(car, around="cool"))
+    assert texts(em.draw(car, tree="cool", depth=2)).count("cool") == 8
+
+
+@pytest.mark.parametrize("name", ["car", "piglet", "robot", "small-box"])
+def test_no_two_boxes_overlap(renderer, name):
+    placed = json.loads(em.draw(em.example(name)).pipe("json0"))["objects"]
+    boxes = [
+        (*map(float, node["pos"].split(",")), 36 * float(node["width"]), 36 * float(node["height"])) for node in placed
+    ]
+    assert not any(abs(a[0] - b[0]) < a[2] + b[2] and abs(a[1] - b[1]) < a[3] + b[3] for a, b in combinations(boxes, 2))
+
+
+def test_rendering_needs_no_system_graphviz_and_prints_nothing(renderer, tmp_path):
+    script = "import exactmdp as em; d = em.draw(em.example('car')); d.render('a', format='png'); d._repr_mimebundle_(); em.save_picture(d, 'b.pdf')"
+    done = subprocess.run(
+        [sys.executable, "-c", f"import os; os.environ['PATH'] = ''; {script}"], cwd=tmp_path, capture_output=True
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "b.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_failed_render_names_the_packages_and_keeps_the_old_file(car, write, monkeypatch):
+    path = write("car.svg", "old")
+    for patch in (
+        lambda: monkeypatch.setattr(graphviz_renderer, "_has_fonts", lambda: False),
+        lambda: monkeypatch.setitem(sys.modules, "pygraphviz", None),
+    ):
+        patch()
+        with pytest.raises(em.DependencyError, match=r"libglib2.*fonts-dejavu-core"):
+            em.save_picture(em.draw(car), path)
+    assert path.read_text() == "old"
+    with pytest.raises(em.InputError, match=r"\.svg, \.png, \.pdf, \.dot"):
+        em.save_picture(em.draw(car), path.with_suffix(".bmp"))
+
+
+def test_a_large_model_points_to_the_neighbourhood_view():
+    model = em.MDP((n, "go", n + 1, 1, 0) for n in range(5000))
+    with pytest.raises(em.LimitError, match="--around"):
+        em.draw(model)
+    assert len(em.draw(model, around=7, depth=3, style="compact").sketch.nodes) == 4
+
+
+def test_grids_show_values_and_an_arrow_for_each_optimal_action():
+    best = em.solve(em.example("gridworld-4x4"))
+    (axes,) = em.draw_grid(best).axes
+    assert sum(hasattr(text, "arrow_patch") for text in axes.texts) == sum(map(len, best.optimal_actions.values()))
+    assert "−3" in [text.get_text() for text in axes.texts]
+    assert len([text for text in em.draw_grid(best, q=True).axes[0].texts if text.get_text().startswith("−")]) == len(
+        best.q
+    )
+
+
+def test_plots_follow_the_exact_values(car):
+    (axes,) = em.plot(em.regions(em.example("two-state")), "s1").axes
+    assert "a: 10/11 ≈ 0.909091" in [text.get_text() for text in axes.get_legend().texts]
+    assert [line.get_ydata()[0] for line in axes.lines[:3]] == [10, 5, 10]
+    assert list(em.plot(em.value_iteration(car, "1/2", sweeps=2)).axes[0].lines[0].get_ydata()) == [0, 2, 2.75]
+    run = em.q_learning(car, alpha="1/2", gamma="1/2", steps=5)
+    assert em.plot(run).axes[0].lines[0].get_ydata()[-1] == float(run.q["cool", "slow"])
+
+
+def test_plots_keep_names_as_text():
+    model = em.MDP([("$\\bad$", "教室", "end", 1, 1)])
+    assert em.plot(em.regions(model), "$\\bad$").to_bytes("png").startswith(b"\x89PNG")
+
+
+def test_the_gallery_is_not_stale():
+    assert build.stale() == [], "run: python -m diagrams.build"

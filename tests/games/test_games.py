@@ -1,0 +1,173 @@
+import pickle
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sympy import Rational as R
+
+import exactmdp as em
+from benchmarks import plain
+from exactmdp.games.yahtzee import limbs
+
+
+def nim(position):
+    stones, first = position
+    if not stones:
+        return em.Payoff(int(not first))
+    return (em.Maximise if first else em.Minimise)(
+        {take: (stones - take, not first) for take in (1, 2) if take <= stones}
+    )
+
+
+def test_deep_games_value_each_position_once():
+    asked = []
+    game = em.Game((30_001, True), lambda position: asked.append(position) or nim(position))
+    assert game.value() == 1
+    assert len(asked) == len(set(asked))
+    assert (game.best_moves(), game.move_values()) == ((1,), {1: 1, 2: 0})
+
+
+def test_a_strategy_meets_its_best_reply():
+    game = em.Game((4, True), nim)
+    assert game.strategy_value({(4, True): 2}) == 0
+    assert game.strategy_value(lambda position: {1: "1/2", 2: "1/2"} if position == (4, True) else None) == R(1, 2)
+    with pytest.raises(em.InputError, match="cannot reach"):
+        game.strategy_value({(5, True): 2})
+
+
+@given(st.integers(0, 10**6))
+def test_random_games_agree_with_recursion_and_with_their_mdp(seed):
+    def describe(n):
+        random = Random(seed * 100 + n)
+        kind = "payoff" if n > 8 else random.choice(["max", "min", "chance", "gain"])
+        return kind, Fraction(random.randint(-5, 5), 3), [n + random.randint(1, 3) for _ in range(3)]
+
+    def rules(n):
+        kind, amount, following = describe(n)
+        turns = {
+            "max": em.Maximise(dict(enumerate(following))),
+            "min": em.Minimise(dict(enumerate(following))),
+            "payoff": em.Payoff(amount),
+        }
+        return turns.get(kind) or (
+            em.Gain(amount, following[0]) if kind == "gain" else em.Chance((m, "1/3") for m in following)
+        )
+
+    def value(n):
+        kind, amount, following = describe(n)
+        values = [] if kind == "payoff" else [value(m) for m in following]
+        return (
+            amount + sum(values[:1])
+            if kind in ("payoff", "gain")
+            else {"max": max, "min": min, "chance": lambda v: sum(v) / 3}[kind](values)
+        )
+
+    game = em.Game(0, rules)
+    assert game.value() == value(0) == em.solve(game.to_mdp()).values[0]
+
+
+@pytest.mark.parametrize(
+    ("rules", "error", "cause"),
+    [
+        (lambda n: em.Maximise({"on": n + 1}), em.LimitError, "1,000 positions"),
+        (lambda n: em.Chance({1: "1/2", 2: "1/3"}), em.InputError, "5/6"),
+        (lambda n: 3, em.InputError, "must return"),
+        (lambda n: em.Maximise({}), em.InputError, "Payoff"),
+        (lambda n: em.Gain(1, n), em.UndefinedError, "never stop"),
+    ],
+)
+def test_bad_games(rules, error, cause):
+    with pytest.raises(error, match=cause):
+        em.Game(0, rules, limit=1000).value()
+
+
+def test_pig():
+    assert [em.pig(goal, coin=True).value() for goal in (2, 3)] == [R(4, 7), R(6, 11)]
+    assert em.solve(em.example("piglet")).values["P1:0,1,0"] == R(2, 5)
+    wins = {(i, j, k): 0.0 for i in range(10) for j in range(10) for k in range(10 - i)}
+    for _ in range(60):
+        for i, j, k in wins:
+            roll = (1 - wins[j, i, 0] + sum(wins.get((i, j, k + face), 1) for face in range(2, 7))) / 6
+            wins[i, j, k] = max(roll, 1 - wins[j, i + k, 0])
+    assert abs(em.pig(10).value((1, 3, 7, 2, False)) - wins[3, 7, 2]) < 1e-12
+
+
+def test_shut_the_box():
+    box = pickle.loads(pickle.dumps(em.ShutTheBox()))
+    assert box.player_one().value == R(385966166402467778845, 767617776808101937152) == plain.shut_the_box()
+    assert box.player_two(None, 8).value == R(7468347277, 19591041024)
+    assert box.player_one("146789", 9).best == ((9,),)
+    assert box.player_two("12345689", 41).value == 1
+    assert box.player_two("9", 9, roll=2).moves == {(): R(1, 2)}
+    assert box.solitaire().value == R(956177159, 9795520512)
+    assert em.ShutTheBox(one_die_at=0).solitaire().value == R(466473281, 6530347008)
+    assert em.ShutTheBox(12).solitaire("12,", least_score=True).value == R(35, 3)
+    assert em.solve(box.solitaire_mdp("1234")).values["open 1 2 3 4"] == box.solitaire([1, 2, 3, 4]).value
+
+
+@pytest.mark.parametrize(
+    ("tiles", "roll", "cause"),
+    [
+        ("2377", None, "7 is repeated"),
+        ("123456789", 13, "13"),
+        ("123", 7, "one die"),
+        ("789", 1, "two dice"),
+        ("1,10", None, "no tile 10"),
+        ("12a", None, "digits"),
+    ],
+)
+def test_impossible_boxes(tiles, roll, cause):
+    with pytest.raises(em.InputError, match=cause):
+        em.ShutTheBox().player_one(tiles, roll)
+
+
+@pytest.mark.parametrize(
+    ("joker", "card", "value"),
+    [
+        ("free", ["yahtzee"], "8697425/3779136"),
+        ("none", ["large-straight"], "1598475995/153055008"),
+        ("free", ["ones,sixes,large-straight,chance,yahtzee", 45], "6088753889055784588871244490350250381067179287364975/60123787730869165947646233312794095492987657125888"),
+        ("forced", ["ones,sixes,large-straight,chance,yahtzee", 45], "6088693931847814898798350088280898301051415506436895/60123787730869165947646233312794095492987657125888"),
+    ],
+)  # fmt: skip
+def test_yahtzee_endgames(joker, card, value):
+    assert em.Yahtzee(joker=joker).value(*card) == R(value)
+
+
+@pytest.mark.parametrize("joker", ["free", "forced", "none"])
+@pytest.mark.parametrize(("dice", "sides", "rolls"), [(3, 2, 2), (2, 3, 1), (4, 2, 10)])
+def test_variants_agree_with_the_general_engine(joker, dice, sides, rolls):
+    variant = em.Yahtzee(dice, sides, rolls, ["ones", "twos", "full-house", "yahtzee"], joker, bonus_at=5)
+    assert variant.value() == variant.game().value()
+
+
+def test_one_turn():
+    game = em.Yahtzee()
+    assert game.turn(["sixes"]).probability("16666, 2 left", "keep 6666", "66666, 1 left") == R(1, 6)
+    keeps = game.keeps("61666", 1, ["yahtzee"])
+    assert (keeps.best, keeps.value) == (("keep 6666",), R(50, 6))
+    assert game.keeps("66666", 0, ["large-straight"], fifty=True).value == 140
+    assert em.solve(em.example("small-yahtzee")).values["ones twos"] == em.Yahtzee.small().value()
+
+
+@pytest.mark.parametrize(
+    ("card", "cause"),
+    [(["sevens"], "unknown box"), (["ones,ones"], "twice"), ([None, 5], "impossible"), (["yahtzee", 0, True], "50")],
+)
+def test_impossible_cards(card, cause):
+    with pytest.raises(em.InputError, match=cause):
+        em.Yahtzee().value(*card)
+
+
+@pytest.mark.parametrize("columns", [1, 5])
+def test_keys_order_numbers_that_differ_only_in_their_last_bits(columns):
+    random = Random(columns)
+    numbers = [[random.choice([1, 2]) * 2**200 + random.randrange(4) for _ in range(columns)] for _ in range(30)]
+    split = np.array([[limbs.split(number, 9) for number in row] for row in numbers])
+    split[::2, :, 7:] += [2**limbs.BITS, -1]  # the same numbers, split another way
+    for column, order in enumerate(np.argsort(keys := limbs.keys(split, 2**202), axis=0).T):
+        assert [numbers[row][column] for row in order] == sorted(row[column] for row in numbers)
+        assert list(limbs.place_of(keys[:, column])) == list(range(30))
