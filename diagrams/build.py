@@ -1,0 +1,82 @@
+"""Draw the gallery again: python -m diagrams.build"""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import exactmdp as em
+
+HERE = Path(__file__).parent
+MANIFEST, INDEX = HERE / "manifest.json", HERE / "README.md"
+
+
+def pictures() -> Iterator[tuple[str, str, Any]]:
+    """Each picture's file name, caption and content."""
+    car, campus = em.example("car"), em.example("combini")
+    yield "car", "The racing car, in the textbook style.", em.draw(car)
+    yield "car-solved", "Its solution at γ = 1/2.", em.draw(em.solve(car, "1/2"))
+    yield "car-compact", "The same, in the compact style.", em.draw(em.solve(car, "1/2"), style="compact")
+    yield "car-tree", "Its backup tree, two steps deep.", em.draw(car, tree="cool", depth=2)
+    yield "combini", "The campus grid at γ = 9/10.", em.draw_grid(em.solve(campus, "9/10"))
+    yield "four-by-three", "Q* in the 4 × 3 world.", em.draw_grid(em.solve(em.example("four-by-three")), q=True)
+    yield "regions", "Which way to go in the corridor, for every γ.", em.plot(em.regions(em.example("corridor")), "d")
+    yield "value-iteration", "Value iteration on the car.", em.plot(em.value_iteration(car, "4/5", sweeps=20))
+    run = em.q_learning(car, alpha="1/10", gamma="1/2", epsilon="1/2", steps=800)
+    yield "q-learning", "Q-learning on the car.", em.plot(run)
+    box = em.solve(em.ShutTheBox().solitaire_mdp("1234"))
+    yield (
+        "shut-the-box",
+        "Solitaire Shut the Box: tiles 1 to 4, and a roll of 7.",
+        em.draw(box, around="open 1 2 3 4, roll 7"),
+    )
+    turn = em.solve(em.Yahtzee.small().turn())
+    caption = (
+        "The small Yahtzee's first turn, played optimally. Scoring pays the points and the value of the last turn."
+    )
+    yield "small-yahtzee", caption, em.draw(turn, policy=turn.policy)
+
+
+def content(picture: Any) -> str:
+    """What a picture shows. Its bytes would also depend on the machine's fonts and library versions."""
+    if hasattr(picture, "source"):
+        return picture.source
+    (axes,) = picture.axes
+    words = [*axes.texts, *(axes.get_legend().texts if axes.get_legend() else ()), axes.title]
+    curves = [(str(line.get_color()), np.round(line.get_xydata(), 4).tolist()) for line in axes.lines]
+    shades = [np.round(patch.get_facecolor(), 2).tolist() for patch in axes.patches]
+    return json.dumps(
+        [[word.get_text() for word in words], curves, shades, picture.get_size_inches().round(2).tolist()]
+    )
+
+
+def entry(name: str, picture: Any) -> list[str]:
+    file = HERE / f"{name}.png"
+    parts = (content(picture).encode(), file.read_bytes() if file.exists() else b"")
+    return [hashlib.sha256(part).hexdigest()[:16] for part in parts]
+
+
+def index(captions: dict[str, str]) -> str:
+    sections = (f"{caption}\n\n![{name}]({name}.png)" for name, caption in captions.items())
+    lead = (
+        "# Gallery\n\n`python -m diagrams.build` draws these again, and [build.py](build.py) shows the call for each."
+    )
+    return "\n\n".join([lead, *sections]) + "\n"
+
+
+def stale() -> list[str]:
+    recorded, drawn = json.loads(MANIFEST.read_text("utf-8")), list(pictures())
+    outdated = [name for name, _, picture in drawn if recorded.get(name) != entry(name, picture)]
+    return outdated + [INDEX.name] * (INDEX.read_text("utf-8") != index({name: caption for name, caption, _ in drawn}))
+
+
+if __name__ == "__main__":
+    for name, _, picture in pictures():
+        em.save_picture(picture, HERE / f"{name}.png")
+    MANIFEST.write_text(
+        json.dumps({name: entry(name, picture) for name, _, picture in pictures()}, indent=1) + "\n", "utf-8"
+    )
+    INDEX.write_text(index({name: caption for name, caption, _ in pictures()}), "utf-8")
