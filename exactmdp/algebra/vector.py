@@ -115,6 +115,7 @@ class Vector:
     def _zeros(self, count: int) -> Array:
         return np.fromiter([0 * self.one], self.numerators.dtype).repeat(count)
 
-    def reduced(self) -> Vector:
-        factor = common_factor(self.denominator, self.numerators)
+    def reduced(self, by: Element | None = None) -> Vector:
+        """The vector in lowest terms, or with just what it shares with a factor of the denominator cancelled."""
+        factor = common_factor(self.denominator if by is None else by, self.numerators)
         return self if factor == 1 else Vector(self.numerators // objects([factor]), self.denominator // factor)

@@ -17,11 +17,12 @@ from exactmdp.notation.writing.formula import Part
 from exactmdp.notation.writing.plain import readable
 
 _FONT = "DejaVu Sans,Helvetica,Arial,sans-serif"
+_WIDEST = 600  # characters; only a closed form far past reading is cut
 _INK, _FAINT, _STRONG = "black", "gray45", "#08306b"
 
 
 class Diagram(graphviz.Digraph):  # type: ignore[misc]
-    """A Digraph that renders in this process, so that no system Graphviz is needed."""
+    """A Digraph that renders with the bundled Graphviz, so that no system one is needed."""
 
     sketch: Sketch
 
@@ -29,7 +30,7 @@ class Diagram(graphviz.Digraph):  # type: ignore[misc]
     def of(cls, sketch: Sketch) -> Diagram:
         diagram = cls(
             graph_attr={"rankdir": "TB" if sketch.downward else "LR", "fontname": _FONT, "fontsize": "12", "fontcolor": "gray25",
-                        "label": "\\n" + sketch.caption, "nodesep": "0.25", "ranksep": "0.3", "pad": "0.15"},
+                        "label": _label(["", sketch.caption]), "nodesep": "0.25", "ranksep": "0.3", "pad": "0.15"},
             node_attr={"fontname": _FONT, "fontsize": "15", "penwidth": "1.4"},
             edge_attr={"fontname": _FONT, "fontsize": "13", "arrowsize": "0.8"},
         )  # fmt: skip
@@ -80,8 +81,10 @@ class Diagram(graphviz.Digraph):  # type: ignore[misc]
 
 
 def _label(lines: Iterable[Part], pad: str = "") -> str:
-    """Backslashes, entities and <...> all mean something to Graphviz."""
-    texts = (pad + readable(line).replace("\\", "\\\\").replace("&", "&amp;") + pad for line in lines)
+    """Backslashes, entities and <...> all mean something to Graphviz, and an empty line can crash it."""
+    texts = (
+        pad + (readable(line)[:_WIDEST] or " ").replace("\\", "\\\\").replace("&", "&amp;") + pad for line in lines
+    )
     return graphviz.nohtml("\\n".join(texts))  # type: ignore[no-any-return]
 
 

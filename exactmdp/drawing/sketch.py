@@ -21,7 +21,7 @@ from exactmdp.notation.writing.plain import readable
 from exactmdp.notation.writing.report import numeral
 
 MOST_NODES, MOST_EDGES = 300, 500
-_LINE = 12  # characters
+_LINE, _LONGEST_NAME = 12, 120  # characters
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Sketch:
         return len(self.nodes) - 1
 
     def _check_size(self) -> None:
-        if len(self.nodes) > MOST_NODES or len(self.edges) > MOST_EDGES:
+        if len(self.nodes) > MOST_NODES or sum(len(edge.lines) or 1 for edge in self.edges) > MOST_EDGES:
             raise LimitError(
                 f"this is too large to draw: the limits are {MOST_NODES} nodes and {MOST_EDGES} edges. Draw the "
                 "neighbourhood of one state instead (--around STATE, or around=), with a small depth or the compact style"
@@ -94,7 +94,7 @@ class Sketch:
     def add_action(self, node: int, state: State, action: Action, targets: Mapping[State, int]) -> None:
         marked = self.marked.get(state, ()) if len(self.actions(state)) > 1 else ()
         bold, faint = action in marked, bool(marked) and action not in marked
-        name: Part = label(action)
+        name: Part = _clipped(label(action))
         if self.policy and len(shares := self.policy.probabilities(state)) > 1:
             name = formula("{} ({})", name, shares[action])
         if not self.compact:
@@ -133,8 +133,14 @@ class Sketch:
 
 def _wrapped(name: str) -> list[str]:
     """A long name on several lines, broken after a comma or a colon where it has one."""
-    parts = re.split(r"(?<=[,:]) ", printable(name)) if len(name) > _LINE else [name]
+    name = _clipped(name)
+    parts = re.split(r"(?<=[,:]) ", name) if len(name) > _LINE else [name]
     return [line for part in parts for line in (textwrap.wrap(part, 2 * _LINE) if len(part) > 2 * _LINE else [part])]
+
+
+def _clipped(name: str) -> str:
+    name = printable(name)
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def _odds(outcome: Outcome) -> Part:

@@ -23,7 +23,7 @@ from exactmdp.grading.key import Key
 from exactmdp.grading.questions import Question
 from exactmdp.grading.slips import slips
 from exactmdp.grading.verdicts import Verdict, Verdicts
-from exactmdp.model.building import put_in
+from exactmdp.model.building import as_put_in
 from exactmdp.model.outcomes import Action, State
 from exactmdp.model.policy import Policy
 from exactmdp.model.spelling import typed_action, typed_policy
@@ -74,7 +74,7 @@ class Judge:
     def _answer(self, text: str) -> Answer:
         """The answer, with the values of γ and the parameters put in if it is written in them."""
         answer, key = Answer.read(text), self.key
-        return replace(answer, value=put_in(answer.value, {**key.model.parameters, symbols.gamma: key.gamma}))
+        return replace(answer, value=as_put_in(answer.value, {**key.model.parameters, symbols.gamma: key.gamma}))
 
     def answers(self, claim: Claim) -> list[Answer]:
         """The last of `a = b ≈ c`, after the one before it if that can be read."""
@@ -125,6 +125,10 @@ class _Script:
         if (mark := answer.against(truth)) != "wrong":
             return self._marked(
                 verdict, "exact" if earlier and earlier[0].against(truth) == "exact" else mark, [answer], exact
+            )
+        if isinstance(truth, sympy.Piecewise):
+            return replace(
+                verdict, verdict="wrong", explanation=(exact, note("No single formula holds on the whole range."))
             )
         why: list[Block] = [exact]
         follows = None

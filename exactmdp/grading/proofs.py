@@ -39,7 +39,7 @@ _SPELLINGS = {
     r"\ge": "≥",
     r"\neq": "≠",
 }
-_QUANTITY = re.compile(r"(?<![^\W\d])[VQvq](?:[*^_{}]|\\?pi|π)*\((?:[^()]|\([^()]*\))*\)")
+_QUANTITY = re.compile(r"(?<![^\W\d])[VQvq](?:[*^_{}0-9]|\\?pi|π)*\((?:[^()]|\([^()]*\))*\)")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -182,6 +182,8 @@ def prove(model: MDP, claim: str, *, policy: PolicyLike = None, **options: Any) 
 
     def placeholder(match: re.Match[str]) -> str:
         question = Question.of(statement(match[0]), setting.model)
+        if question.index is not None:
+            raise InputError(f"for the values with {question.index} steps left, write V* or Q* and give that horizon")
         if not question.optimal and not setting.policies:
             raise InputError("no policy is given, so write V* or Q* for optimal values")
         return f"({asked.setdefault(question, symbols.symbol(f'quantity_{len(asked)}'))})"

@@ -70,6 +70,8 @@ def _no_maximum(key: Key, question: Question) -> Iterator[tuple[str, sympy.Expr]
 
     def total(of: object, mean: bool) -> sympy.Expr:
         worths = [key.truth(replace(question, kind="Q", about=(of, action))) for action in model.actions(of)]
+        if any(isinstance(worth, sympy.Piecewise) for worth in worths):
+            return sympy.nan
         return sympy.Add(*worths) / (len(worths) if mean and worths else 1)
 
     for how, mean in (("averaged", True), ("added up", False)):

@@ -82,13 +82,18 @@ def substituted(outcomes: Outcomes, values: Mapping[sympy.Symbol, sympy.Expr]) -
 
 
 def put_in(expression: sympy.Expr, values: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
+    return simplified(as_put_in(expression, values)) if expression.free_symbols & values.keys() else expression
+
+
+def as_put_in(expression: sympy.Expr, values: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
+    """`put_in`, without the work of simplifying."""
     if not expression.free_symbols & values.keys():
         return expression
     with located(f"cannot put the values into {readable(expression)}"):
         for power in expression.atoms(sympy.Pow):
             if power.exp.is_negative and sign(number(power.base.xreplace(values))) == 0:
                 raise InputError("it would divide by zero")
-        return simplified(number(expression.xreplace(values)))
+        return number(expression.xreplace(values))
 
 
 def _columns(rows: list[Any]) -> list[Sequence[Any]]:

@@ -14,16 +14,15 @@ from exactmdp.model.mdp import MDP
 from exactmdp.model.outcomes import State
 from exactmdp.model.policy import PolicyLike, as_policy, policy_data, policy_text
 from exactmdp.notation.names import label
-from exactmdp.notation.writing.formula import joined
 from exactmdp.notation.writing.presentable import Presentable
-from exactmdp.notation.writing.report import Block, Table, heading, note
+from exactmdp.notation.writing.report import Block, Table, heading
 from exactmdp.planning import settings
 from exactmdp.planning.engine.bellman import Bellman
 from exactmdp.planning.engine.guess import guess
 from exactmdp.planning.engine.improvement import optimise
 from exactmdp.planning.engine.laurent import Laurent
 from exactmdp.planning.evaluation import conditions
-from exactmdp.planning.results import chosen
+from exactmdp.planning.results import chosen, holds_where
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -54,8 +53,7 @@ class Average(Presentable):
             for s in self.model.states
         )
         yield Table(["state", *(name.replace("_", " ") for name in columns), "policy"], rows)
-        if self.conditions:
-            yield note("This holds where ", joined(", ", self.conditions), ".")
+        yield from holds_where(self.conditions)
         yield from self.model.state_notes()
 
     def data(self) -> dict[str, Any]:

@@ -21,13 +21,14 @@ from exactmdp.model.outcomes import State
 from exactmdp.model.policy import PolicyLike, as_policy, distribution
 from exactmdp.notation.names import label
 from exactmdp.notation.reading.numbers import Number
-from exactmdp.notation.writing.formula import formula, joined
+from exactmdp.notation.writing.formula import formula
 from exactmdp.notation.writing.presentable import Presentable
 from exactmdp.notation.writing.report import Block, Table, heading, note, with_decimal
 from exactmdp.planning import settings
 from exactmdp.planning.engine.bellman import Bellman
 from exactmdp.planning.engine.chain import Chain
 from exactmdp.planning.evaluation import conditions
+from exactmdp.planning.results import holds_where
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -52,8 +53,7 @@ class Behaviour(Presentable):
         if self.endings:
             yield Table(["terminal state", "chance of ending there"], ([label(s), p] for s, p in self.endings.items()))
         yield note("Expected number of steps: ", with_decimal(self.expected_steps))
-        if self.conditions:
-            yield note("This holds where ", joined(", ", self.conditions), ".")
+        yield from holds_where(self.conditions)
 
     def data(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "model"}

@@ -35,7 +35,7 @@ def valid_range(
     shares = [*(columns.numbers[i] for i in np.unique(columns.probabilities)), *weights]
     rules = [
         (gamma, {0, 1}, "γ is below 0"),
-        (1 - gamma, {0, 1} if finite else {1}, "γ is too large: it must stay below 1"),
+        (1 - gamma, {0, 1} if finite else {1}, "γ is too large"),
     ]
     rules += [(p, {0, 1}, f"the probability {readable(p)} leaves 0 to 1") for p in shares if p.free_symbols]
     rules += [(n, {-1, 0, 1}, f"{readable(n)} divides by zero") for n in columns.numbers if n.free_symbols]

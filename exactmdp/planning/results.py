@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -79,10 +79,7 @@ class Evaluation(Values):
         yield Table(["state", "policy", formula("V")], rows)
         if len(self.q) > len(self.policy):
             yield Table(["state", "action", formula("Q")], ([label(s), label(a), q] for (s, a), q in self.q.items()))
-        if self.conditions:
-            yield note(
-                "This holds where ", joined(", ", self.conditions), "; set a value outside that to solve it on its own."
-            )
+        yield from holds_where(self.conditions)
         yield from self._notes()
 
     def data(self) -> dict[str, Any]:
@@ -108,6 +105,11 @@ class Solution(Values):
     def data(self) -> dict[str, Any]:
         ties = {state: [*map(Name, actions)] for state, actions in self.optimal_actions.items()}
         return super().data() | {"policy": policy_data(self.policy), "optimal_actions": ties}
+
+
+def holds_where(conditions: Sequence[sympy.Basic]) -> Iterator[Block]:
+    if conditions:
+        yield note("This holds where ", joined(", ", conditions), ".")
 
 
 def q_table(

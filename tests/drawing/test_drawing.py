@@ -27,6 +27,11 @@ def test_names_stay_text(renderer, style):
     assert {*NAMES, "1,3"} <= set(texts(em.draw(model, style=style)))
 
 
+def test_long_and_empty_names_render(renderer):
+    for name in ("x" * 100, "y" * 50_000):
+        assert em.draw(em.MDP([(name, "", "", 1, 1)])).pipe("png").startswith(b"\x89PNG")
+
+
 def test_views(car, renderer):
     assert isinstance(em.draw(car), graphviz.Digraph)
     assert {"start", "slow", "1/2, +2", "1, -10", "overheated"} <= set(texts(em.draw(car)))
@@ -57,12 +62,12 @@ def test_rendering_needs_no_system_graphviz_and_prints_nothing(renderer, tmp_pat
 
 def test_a_failed_render_names_the_packages_and_keeps_the_old_file(car, write, monkeypatch):
     path = write("car.svg", "old")
-    for patch in (
-        lambda: monkeypatch.setattr(graphviz_renderer, "_has_fonts", lambda: False),
-        lambda: monkeypatch.setitem(sys.modules, "pygraphviz", None),
-    ):
-        patch()
-        with pytest.raises(em.DependencyError, match=r"libglib2.*fonts-dejavu-core"):
+    monkeypatch.setenv(
+        "PYTHONPATH", str(write("broken/pygraphviz.py", "raise ImportError('libglib is missing')").parent)
+    )
+    for has_fonts, cause in ((True, "libglib is missing"), (False, "no fonts")):
+        monkeypatch.setattr(graphviz_renderer, "_has_fonts", lambda answer=has_fonts: answer)
+        with pytest.raises(em.DependencyError, match=f"{cause}.*libglib2.*fonts-dejavu-core"):
             em.save_picture(em.draw(car), path)
     assert path.read_text() == "old"
     with pytest.raises(em.InputError, match=r"\.svg, \.png, \.pdf, \.dot"):

@@ -83,6 +83,8 @@ class _Parser:
     def whole(self) -> sympy.Expr:
         value = self.sum()
         self.expect("end")
+        if self.roots:  # deciding an equality with roots in it takes a multiple of its numbers' digits
+            self.note_root(None, 1, bits_of(value) // 16)
         return value
 
     def sum(self) -> sympy.Expr:

@@ -14,7 +14,7 @@ def sweep(bellman: Bellman, values: Vector, order: Order) -> tuple[Vector, Array
     """The values with one more step to go, and a mask of the choices that earn them."""
     q = bellman.backup(values)
     best = bellman.greedy(q, order)
-    return q[bellman.first(best)].reduced(), best
+    return q[bellman.first(best)].reduced(by=q.denominator // values.denominator), best
 
 
 def sweep_in_place(bellman: Bellman, values: Vector, order: Order, states: Array) -> Vector:
