@@ -10,7 +10,7 @@ from flint import fmpq_poly, fmpz
 from exactmdp.algebra import algebraic
 from exactmdp.algebra.order import Order
 from exactmdp.algebra.ring import Ring, Terms
-from exactmdp.algebra.vector import Array, Element, Vector
+from exactmdp.algebra.vector import Array, Element, Staged, Vector
 from exactmdp.errors import InputError
 
 _FACTORED_TERMS = 40  # longer closed forms stay expanded: nobody reads them, and factoring costs time
@@ -37,10 +37,19 @@ def reader(ring: Ring, vector: Vector) -> Callable[[int], sympy.Expr]:
     if ring.atoms:
         writer = Writer(ring)
         return lambda i: writer.fraction(numerators[i], denominator)
+    if isinstance(vector, Staged) and denominator.bit_length() > _SHORT_BITS + 8 * vector.primes.bit_length():
+        return lambda i: _cancelled(*vector.own[i], vector.primes)
     if denominator.bit_length() > _SHORT_BITS:
         return _long_reader(numerators, denominator)
     convert = cache(lambda above: rational(above, denominator))
     return lambda i: convert(int(numerators[i]))
+
+
+def _cancelled(above: Any, below: Any, primes: Any) -> sympy.Rational:
+    """Lowest terms by short gcds, for a long denominator that has only the primes of a short number."""
+    while above and (shared := primes.gcd(above).gcd(below)) != 1:
+        above, below, primes = above // shared, below // shared, shared * shared
+    return sympy.Rational.from_coprime_ints(int(-above if below < 0 else above), int(abs(below)) if above else 1)
 
 
 def _long_reader(numerators: Array, denominator: Any) -> Callable[[int], sympy.Expr]:

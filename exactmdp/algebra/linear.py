@@ -8,7 +8,7 @@ from exactmdp.algebra.elimination import Rows, Solved, eliminate
 from exactmdp.algebra.graphs import components
 from exactmdp.algebra.lifting import lift
 from exactmdp.algebra.matrix import Matrix
-from exactmdp.algebra.vector import Ratio, Vector, common_factor, lcm
+from exactmdp.algebra.vector import Ratio, Staged, Vector, common_factor, lcm
 
 DENSE_BLOCK = 64  # up to this many unknowns, FLINT's dense solver beats lifting and needs no SciPy
 
@@ -18,20 +18,20 @@ def fixed_point(matrix: Matrix, constant: Vector) -> Vector:
     if not constant:
         return constant
     rows, whole, one = matrix.rows(), matrix.entries.denominator, constant.one
-    zero = (0 * one, one)
+    zero, primes = (0 * one, one), constant.denominator
     solution: list[Ratio] = [zero] * len(rows)
     for block in components(rows):
         place = {unknown: i for i, unknown in enumerate(block)}
-        scale = one
+        scale = constant.denominator
         for unknown in block:
             for column in rows[unknown]:
                 if solution[column] is not zero:
                     scale = lcm(scale, solution[column][1])
-        equations, right = [], []
+        equations, right, rescale = [], [], scale // constant.denominator
         for unknown in block:
             shared = common_factor(whole, rows[unknown].values())
             equation = {place[unknown]: whole // shared}
-            known = constant.numerators[unknown] * equation[place[unknown]] * scale
+            known = constant.numerators[unknown] * equation[place[unknown]] * rescale
             for column, entry in rows[unknown].items():
                 if column in place:
                     equation[place[column]] = equation.get(place[column], 0) - entry // shared
@@ -43,10 +43,11 @@ def fixed_point(matrix: Matrix, constant: Vector) -> Vector:
         if any(right):
             numerators, determinant = _solve_block(equations, right)
             shared = common_factor(determinant, numerators)
-            denominator = determinant // shared * scale
+            denominator, primes = determinant // shared * scale, lcm(primes, determinant // shared)
             for unknown, numerator in zip(block, numerators, strict=True):
                 solution[unknown] = (numerator // shared, denominator)
-    return Vector.of(solution, one).scaled((one, constant.denominator))
+    joint = Vector.of(solution, one)
+    return Staged(joint.numerators, joint.denominator, solution, primes)
 
 
 def _solve_block(rows: Rows, right: list[Any]) -> Solved:

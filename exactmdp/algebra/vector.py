@@ -49,8 +49,10 @@ class Vector:
                 denominator, last = lcm(denominator, below), below
         numerators, last, factor = [], denominator, one
         for above, below in ratios:
-            if below is not last:
-                last, factor = below, denominator // below
+            if above and below is not last:
+                # Along a chain, neighbours' denominators differ by a small factor, which saves a long division.
+                shared = last.gcd(below)
+                last, factor = below, factor * (last // shared) // (below // shared)
             numerators.append(above * factor)
         return cls(objects(numerators), denominator)
 
@@ -119,3 +121,11 @@ class Vector:
         """The vector in lowest terms, or with just what it shares with a factor of the denominator cancelled."""
         factor = common_factor(self.denominator if by is None else by, self.numerators)
         return self if factor == 1 else Vector(self.numerators // objects([factor]), self.denominator // factor)
+
+
+@dataclass(frozen=True, eq=False)
+class Staged(Vector):
+    """A solution that also keeps each entry over its own denominator, all of whose primes divide `primes`."""
+
+    own: Sequence[Ratio]
+    primes: Element

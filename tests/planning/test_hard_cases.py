@@ -58,6 +58,16 @@ def test_large_models_without_a_discount():
     assert em.solve(em.MDP([*ladder, (20_000, "collect", "out", 1, 50_000)]), 1).values[0] == 10_000
 
 
+def test_long_chains_keep_their_fractions_in_lowest_terms():
+    rows = [
+        row
+        for n in range(1500)
+        for row in ((n, "wait", n, 1, 0), (n, "go", n + 1, R(5, 6), 0), (n, "go", "lost", R(1, 6), 0))
+    ]
+    values = em.solve(em.MDP([*rows, (1500, "collect", "won", 1, R(6**40, 7))]), 1).values
+    assert all(values[n] == R(5, 6) ** (1500 - n) * R(6**40, 7) for n in range(1501))
+
+
 def test_large_average_reward_solves_its_equation():
     model = em.MDP(workloads.garnet(120, 6))
     best = em.solve_average(model)

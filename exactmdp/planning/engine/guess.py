@@ -88,8 +88,9 @@ class _Rough(Appraisal):
         yield Vector(self.advantage, _ONE)
 
     def hastened(self, front: Array) -> _Rough:
-        """Along a corridor, improvement creeps one state a round. Try heading for its front from everywhere."""
-        heading = self.switched(self._towards(front))
+        """Along a corridor, improvement creeps one state a round. Try heading for its front from all worse states."""
+        worth = self.bellman.senses * self.values
+        heading = self.switched(self._towards(worth >= np.median(worth[front])))
         keep = self.bellman.senses * (self.values - heading.values) > _NOISE * np.abs(self.values)
         return self.switched(np.where(keep, self.policy, heading.policy))
 
@@ -107,6 +108,7 @@ class _Rough(Appraisal):
         moves = bellman.transitions
         edges = csr_array((np.ones(len(moves.columns)), moves.columns, moves.starts[bellman.starts]), (size, size))
         distance = dijkstra(edges.T, indices=np.flatnonzero(goals), unweighted=True, min_only=True)
-        nearness = moves @ Vector(-np.minimum(distance, size), _ONE)
-        closest = bellman.first(replace(bellman, senses=np.abs(bellman.senses)).greedy(nearness, _ORDER))
+        nearer = distance[moves.columns] < distance[bellman.owner[owners(moves.starts)]]
+        progress = moves.entries.only(nearer).sums(moves.starts)
+        closest = bellman.first(replace(bellman, senses=np.abs(bellman.senses)).greedy(progress, _ORDER))
         return np.where(goals | np.isinf(distance), self.policy, closest)
