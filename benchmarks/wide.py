@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ import exactmdp as em
 from benchmarks.workloads import Rows, garnet, grid, inventory, random_policy
 
 Job = Callable[[], Any]
-FOLDER = Path(tempfile.mkdtemp())
+_SCRATCH = tempfile.TemporaryDirectory()
+FOLDER = Path(_SCRATCH.name)
 
 
 def square(cells: int) -> Rows:
@@ -76,9 +78,9 @@ def marking(students: int) -> Job:
 def features() -> Iterator[tuple[str, int, Callable[[int], Job]]]:
     """Each with its smaller size, and a function from a size to the job that is timed."""
     near_one = 1 - Fraction(1, 10**30)
-    yield "load CSV (states)", 8000, lambda n: lambda path=saved(square(n), ".csv"): em.load(path)
-    yield "load YAML (states)", 500, lambda n: lambda path=saved(square(n), ".yaml"): em.load(path)
-    yield "load XLSX (states)", 200, lambda n: lambda path=saved(square(n), ".xlsx"): em.load(path)
+    yield "load CSV (states)", 8000, lambda n: partial(em.load, saved(square(n), ".csv"))
+    yield "load YAML (states)", 500, lambda n: partial(em.load, saved(square(n), ".yaml"))
+    yield "load XLSX (states)", 200, lambda n: partial(em.load, saved(square(n), ".xlsx"))
     yield (
         "save CSV (states)",
         1000,

@@ -74,7 +74,7 @@ def box(tiles: int, seed: int = 0) -> Rows:
     shuts = {roll: [sum(2**tile for tile in chosen) // 2 for chosen in sets if sum(chosen) == roll] for roll in chances}
     rows = []
     for up in reversed(range(1, 2**tiles)):
-        for roll, shut in ((roll, shut) for roll in chances for shut in shuts[roll] if shut & up == shut):
+        for roll, shut in ((n, bits) for n in chances for bits in shuts[n] if bits & up == bits):
             ahead = {"shut": Fraction(1)} if shut == up else {f"{up - shut}:{r}": p for r, p in chances.items()}
             rows += [(f"{up}:{roll}", shut, to, p, Fraction(shut == up)) for to, p in ahead.items()]
     return rows

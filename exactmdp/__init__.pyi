@@ -66,7 +66,7 @@ from .planning.equations import bellman_equations as bellman_equations
 from .planning.equations import optimality_equations as optimality_equations
 from .planning.evaluation import evaluate as evaluate
 from .planning.policy_iteration import policy_iteration as policy_iteration
-from .planning.regions import Regions as Regions
+from .planning.region_results import Regions as Regions
 from .planning.regions import regions as regions
 from .planning.results import Evaluation as Evaluation
 from .planning.results import Solution as Solution

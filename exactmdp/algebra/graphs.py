@@ -73,7 +73,7 @@ def phases(successors: Sequence[Sequence[int]], root: int) -> tuple[int, dict[in
 
 
 def layers(starts: Array, targets: Array, sinks: Array, most: int) -> list[Array] | None:
-    """The other nodes in layers, each leading only to sinks and earlier layers; None past `most` layers or on a cycle."""
+    """The other nodes in layers that lead only to sinks and earlier layers; None on a cycle or past `most`."""
     waiting = np.bincount(targets, minlength=len(sinks))
     waiting[sinks] = -1
     found: list[Array] = []

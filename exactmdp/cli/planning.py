@@ -34,7 +34,7 @@ def solve(
         return em.solve_average(mdp, reference=reference)
     forbid("needs --average", reference=reference)
     best = em.solve(mdp, gamma, horizon=horizon, final=table_named(mdp, final))
-    return em.certificate(best) if certificate else best  # type: ignore[arg-type]
+    return em.certificate(best) if certificate else best
 
 
 def evaluate(

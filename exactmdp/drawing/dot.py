@@ -29,11 +29,19 @@ class Diagram(graphviz.Digraph):  # type: ignore[misc]
     @classmethod
     def of(cls, sketch: Sketch) -> Diagram:
         diagram = cls(
-            graph_attr={"rankdir": "TB" if sketch.downward else "LR", "fontname": _FONT, "fontsize": "12", "fontcolor": "gray25",
-                        "label": _label(["", sketch.caption]), "nodesep": "0.25", "ranksep": "0.3", "pad": "0.15"},
+            graph_attr={
+                "rankdir": "TB" if sketch.downward else "LR",
+                "fontname": _FONT,
+                "fontsize": "12",
+                "fontcolor": "gray25",
+                "label": _label(["", sketch.caption]),
+                "nodesep": "0.25",
+                "ranksep": "0.3",
+                "pad": "0.15",
+            },
             node_attr={"fontname": _FONT, "fontsize": "15", "penwidth": "1.4"},
             edge_attr={"fontname": _FONT, "fontsize": "13", "arrowsize": "0.8"},
-        )  # fmt: skip
+        )
         diagram.sketch = sketch
         if len(sketch.edges) > 80:  # past this, Graphviz's full effort takes many seconds and untangles little
             diagram.graph_attr.update(mclimit="0.3", nslimit="1", nslimit1="2")

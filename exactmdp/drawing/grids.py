@@ -104,8 +104,15 @@ class _Board:
             self._arrows(x, y, cell.state, 0.24, 0.49)
         if cell.prize is None and cell.mark != ".":
             corner = {"ha": "left", "va": "top"} if self.values and not self.q else {}
-            self.text(x - 0.44 * bool(corner), y - 0.44 * bool(corner), cell.mark, 10 if self.values else 16, weight="bold",
-                      bbox={"boxstyle": "circle,pad=0.15", "fc": "white", "lw": 0.6} if self.q else None, **corner)  # fmt: skip
+            self.text(
+                x - 0.44 * bool(corner),
+                y - 0.44 * bool(corner),
+                cell.mark,
+                10 if self.values else 16,
+                weight="bold",
+                bbox={"boxstyle": "circle,pad=0.15", "fc": "white", "lw": 0.6} if self.q else None,
+                **corner,
+            )
 
     def _arrows(self, x: int, y: int, state: State, start: float, end: float) -> None:
         for action in self.best.get(state, ()):

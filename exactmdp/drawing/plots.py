@@ -25,7 +25,7 @@ from exactmdp.notation.writing.plain import readable
 from exactmdp.notation.writing.report import with_decimal
 from exactmdp.planning.evaluation import evaluate
 from exactmdp.planning.optimum import optimum
-from exactmdp.planning.regions import Pieces, Regions
+from exactmdp.planning.region_results import Pieces, Regions
 from exactmdp.planning.settings import require_numbers
 from exactmdp.planning.value_iteration import Sweeps
 
@@ -99,7 +99,8 @@ def _regions(axes: Any, found: Regions, state: State | None) -> list[Line2D]:
         low if found.span.has_low else min([low + (high - low) / 10, *breaks]),
         high if found.span.has_high else max([high - (high - low) / 10, *breaks]),
     )
-    heights, all_heights = [], []
+    heights: list[float] = []
+    all_heights: list[float] = []
     for (name, pieces), (colour, dashes) in zip(curves.items(), cycle(_STYLES)):
         xs, ys = _sampled(pieces, found.symbol, low, high)
         axes.plot(xs, ys, color=colour, linestyle=dashes, lw=2, label=readable(name))

@@ -76,7 +76,7 @@ class Sketch:
         if len(self.nodes) > MOST_NODES or sum(len(edge.lines) or 1 for edge in self.edges) > MOST_EDGES:
             raise LimitError(
                 f"this is too large to draw: the limits are {MOST_NODES} nodes and {MOST_EDGES} edges. Draw the "
-                "neighbourhood of one state instead (--around STATE, or around=), with a small depth or the compact style"
+                "neighbourhood of one state instead (--around STATE, or around=), with a small depth"
             )
 
     def add_state(self, state: State, expanded: bool) -> int:

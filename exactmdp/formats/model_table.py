@@ -60,7 +60,8 @@ def _refuse_split_states(model: MDP, table: Sheet) -> None:
         if set(model.actions(state)).isdisjoint(model.actions(other)):
             place = table.place(table.columns["state"].index(state))
             raise InputError(
-                f"{place}: nothing leads to this state, and it looks like a slip for {quoted(other)}; correct it, or declare it the start"
+                f"{place}: nothing leads to this state, and it looks like a slip for {quoted(other)}; "
+                "correct it, or declare it the start"
             )
 
 

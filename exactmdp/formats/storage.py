@@ -83,9 +83,8 @@ def _checked(model: MDP, suffix: str) -> str | bytes:
     if copy != model:
         kept = {*copy.states, *copy.columns.actions, *copy.free().columns.numbers}
         parts = (*model.states, *model.columns.actions, *model.free().columns.numbers)
-        raise InputError(
-            f"the format cannot hold {next((quoted(part) for part in parts if part not in kept), 'this model')} as it is"
-        )
+        lost = next((quoted(part) for part in parts if part not in kept), "this model")
+        raise InputError(f"the format cannot hold {lost} as it is")
     return content
 
 
@@ -121,7 +120,8 @@ def load_episodes(path: PathLike, model: MDP | None = None) -> list[list[Step]]:
             cells = table.columns[column]
             for name, other in respellings(reversed(dict.fromkeys(cells)), dict.fromkeys(cells)):
                 raise InputError(
-                    f"line {table.lines[cells.index(name)]}: {quoted(name)} looks like a slip for {quoted(other)}; correct it, or give the model"
+                    f"line {table.lines[cells.index(name)]}: {quoted(name)} looks like a slip for {quoted(other)}; "
+                    "correct it, or give the model"
                 )
         episodes: dict[str, list[Step]] = {}
         for line, episode, *step in zip(table.lines, *(table.columns[name] for name in names), strict=True):

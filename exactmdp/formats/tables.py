@@ -21,7 +21,7 @@ Lines: TypeAlias = Iterable[tuple[int, Sequence[Any]]]
 HEADINGS = {
     "state": "state s from fromstate currentstate source st",
     "action": "action a act at",
-    "next_state": "nextstate next s' state' s2 sprime snext statenext to tostate newstate successor target destination st+1",
+    "next_state": "nextstate next s' state' s2 sprime snext to tostate newstate successor target destination st+1",
     "probability": "probability prob p pr t chance transitionprobability transitionprob probabilities",
     "reward": "reward r rewards rew payoff rt rt+1",
     "cost": "cost c costs",
@@ -161,7 +161,7 @@ def _places(header: Sequence[Any], required: Sequence[str], optional: Sequence[s
             places[str(name)] = position
         elif key in _UNSUPPORTED:
             raise InputError(
-                f"the column {quoted(cell)} is not supported; remove it, or declare it in a row such as `end,terminal,,,`"
+                f"the column {quoted(cell)} is not supported; rows such as `end,terminal,,,` declare things"
             )
         elif near := get_close_matches(key, wanted, 1, 0.75):
             raise InputError(f"unknown column {quoted(cell)}; did you mean {near[0]}?")

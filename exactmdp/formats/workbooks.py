@@ -32,7 +32,7 @@ def workbook_lines(data: bytes, is_header: Callable[[Sequence[Any]], bool]) -> l
         row[:] = [f"{cell:%Y-%m-%d}" if isinstance(cell, datetime.date) else cell for cell in row]
         if any(isinstance(cell, datetime.time | datetime.timedelta) for cell in row):
             raise InputError(
-                f"line {number}: the spreadsheet made a time of a cell such as 1:30; format it as text and type it again"
+                f"line {number}: a cell such as 1:30 has become a time; format it as text and type it again"
             )
     return list(rows)
 

@@ -12,6 +12,7 @@ from exactmdp.grading.answers import Answer
 from exactmdp.grading.checking import check, judge_for
 from exactmdp.grading.judge import Claim, Judge
 from exactmdp.grading.questions import Question
+from exactmdp.grading.script import judged
 from exactmdp.grading.verdicts import Verdict
 from exactmdp.learning.setups import flattened
 from exactmdp.model.mdp import MDP
@@ -49,7 +50,7 @@ def assert_optimal(model: MDP, policy: PolicyLike, gamma: Number | None = None, 
         claim = Claim(0, "The policy", Question("pi", True), Policy(model, policy))
     except ExactMDPError as error:
         raise AssertionError(str(error)) from None
-    _require(judge([claim]))
+    _require(judged(judge, [claim]))
 
 
 def _assert_table(judge: Judge, kind: str, table: Mapping[tuple[Any, ...], Number | None]) -> None:
@@ -69,7 +70,7 @@ def _assert_table(judge: Judge, kind: str, table: Mapping[tuple[Any, ...], Numbe
             claims.append(Claim(0, f"{readable(question.formula)} = {shown}", question, said))
         except ExactMDPError as error:
             claims.append(Claim(0, f"{readable(question.formula)} = {shown}", None, problem=str(error)))
-    _require(judge(claims))
+    _require(judged(judge, claims))
 
 
 def _require(verdicts: Iterable[Verdict]) -> None:

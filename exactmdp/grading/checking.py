@@ -10,6 +10,7 @@ from exactmdp import files
 from exactmdp.errors import InputError, LimitError, located
 from exactmdp.grading.judge import Claim, Judge
 from exactmdp.grading.key import Key
+from exactmdp.grading.script import judged
 from exactmdp.grading.verdicts import Verdicts
 from exactmdp.learning.run import Learning
 from exactmdp.model.mdp import MDP
@@ -78,4 +79,4 @@ def check(
             answers = files.read_text(answers, MOST_ANSWER_BYTES)
         if not (claims := claims_in(judge, answers if isinstance(answers, str) else "\n".join(answers))):
             raise InputError("there is no claim to check")
-    return judge(claims)
+    return judged(judge, claims)

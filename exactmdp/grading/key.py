@@ -24,7 +24,8 @@ from exactmdp.planning import settings
 from exactmdp.planning.average import Average, evaluate_average, solve_average
 from exactmdp.planning.evaluation import evaluate
 from exactmdp.planning.lines import action_worth
-from exactmdp.planning.regions import Regions, regions
+from exactmdp.planning.region_results import Regions
+from exactmdp.planning.regions import regions
 from exactmdp.planning.results import Evaluation, Solution
 from exactmdp.planning.solving import solve
 from exactmdp.planning.sweeper import Sweeper

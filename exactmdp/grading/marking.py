@@ -18,6 +18,7 @@ from exactmdp.errors import ExactMDPError, InputError, located
 from exactmdp.grading.checking import MOST_ANSWER_BYTES, claims_in, judge_for
 from exactmdp.grading.judge import Claim, Judge
 from exactmdp.grading.questions import Question
+from exactmdp.grading.script import judged
 from exactmdp.grading.verdicts import Verdicts
 from exactmdp.model.mdp import MDP
 from exactmdp.notation.names import printable
@@ -187,8 +188,9 @@ def _marked(judge: Judge, asked: _Asked, name: str, entry: Path) -> Submission:
     distinct = {
         q: list({claim.said: replace(claim, question=q) for claim in found}.values()) for q, found in tries.items()
     }
-    verdicts = judge(
-        sorted((claim for found in distinct.values() for claim in found[:_MOST_TRIES]), key=lambda claim: claim.line)
+    verdicts = judged(
+        judge,
+        sorted((claim for found in distinct.values() for claim in found[:_MOST_TRIES]), key=lambda claim: claim.line),
     )
     given: dict[Question | None, set[str]] = {}
     for verdict in verdicts:

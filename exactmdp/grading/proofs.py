@@ -25,7 +25,8 @@ from exactmdp.notation.writing.presentable import Presentable
 from exactmdp.notation.writing.report import Block, heading, note, ranges, with_decimal
 from exactmdp.planning import settings
 from exactmdp.planning.ranges import valid_range
-from exactmdp.planning.regions import Pieces, Regions, difference, irrational_ends, swept, varying
+from exactmdp.planning.region_results import Pieces, Regions, difference, irrational_ends
+from exactmdp.planning.regions import swept, varying
 
 _SIGNS = {"=": {0}, "≠": {-1, 1}, "<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}}
 _SPELLINGS = {

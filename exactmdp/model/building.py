@@ -119,10 +119,13 @@ def _read(
     """The positions of each cell's readings. Each distinct cell is read once."""
     # Fractions hash slowly, and 0.5 and Fraction(1, 2) are equal but need not be read alike.
     keys: list[Any] = [
-        cell if (kind := type(cell)) is str else cell.as_integer_ratio() if kind is Fraction
+        cell
+        if (kind := type(cell)) is str
+        else cell.as_integer_ratio()
+        if kind is Fraction
         else (kind, cell if kind.__hash__ is not None else id(cell))
         for cell in cells
-    ]  # fmt: skip
+    ]
     distinct = _positions(_numbered(keys), keys)
     table = []
     for row in np.unique(distinct, return_index=True)[1].tolist():

@@ -86,8 +86,16 @@ class MDP(Presentable):
         with located("start"):
             start = None if start is None else known.find(start)
         given = None if gamma is None else discount_factor(gamma)
-        self.__setstate__({"_template": template, "senses": senses, "start": start, "layout": layout,
-                           "_given_gamma": given, "_parameters": {}})  # fmt: skip
+        self.__setstate__(
+            {
+                "_template": template,
+                "senses": senses,
+                "start": start,
+                "layout": layout,
+                "_given_gamma": given,
+                "_parameters": {},
+            }
+        )
         if parameters:
             vars(self).update(vars(self.subs(parameters)))
 

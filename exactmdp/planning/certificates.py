@@ -26,6 +26,7 @@ from exactmdp.notation.writing.report import Block, Derivation, Table, heading, 
 from exactmdp.planning.checker import faults
 from exactmdp.planning.lines import action_line
 from exactmdp.planning.optimum import Schedule
+from exactmdp.planning.region_results import Regions
 from exactmdp.planning.results import Solution
 
 FORMAT, VERSION = "exactmdp certificate", 1
@@ -114,7 +115,7 @@ class Verification(Presentable):
         return {"valid": bool(self), "gamma": self.gamma, "horizon": self.horizon, "faults": self.faults}
 
 
-def certificate(solution: Solution) -> Certificate:
+def certificate(solution: Solution | Regions) -> Certificate:
     """The certificate of what `solve` returned for γ < 1, or for a horizon, in rational numbers.
 
     >>> import exactmdp as em

@@ -98,8 +98,16 @@ class Schedule(Solution):
     def of(cls, sweeper: Sweeper, horizon: int) -> Schedule:
         last = sweeper.sweep(horizon)
         policy = frozen({state: actions[0] for state, actions in last.best_actions.items()})
-        return cls(model=sweeper.model, gamma=sweeper.gamma, values=last.values, q=last.q, policy=policy,
-                   optimal_actions=last.best_actions, horizon=horizon, sweeper=sweeper)  # fmt: skip
+        return cls(
+            model=sweeper.model,
+            gamma=sweeper.gamma,
+            values=last.values,
+            q=last.q,
+            policy=policy,
+            optimal_actions=last.best_actions,
+            horizon=horizon,
+            sweeper=sweeper,
+        )
 
     def with_steps_left(self, steps: int) -> Schedule:
         return Schedule.of(self.sweeper, settings.count("the number of steps left", steps, 1, self.horizon))

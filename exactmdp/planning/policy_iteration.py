@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -107,9 +108,11 @@ def policy_iteration(model: MDP, policy: PolicyLike = None, gamma: Number | None
         seen.add(key)
         values, q, _ = worth_of(rule, bellman, discount)
         best = q().greedy(bellman, order)
-        v_table = by_state(model, lambda v=values: v.reader(bellman.ring, order))  # type: ignore[misc]
-        q_lookup = by_choice(model, lambda q=q: q().reader(bellman.ring, order))  # type: ignore[misc]
-        steps.append(Round(discount, rule, v_table, q_lookup, marked(model, best.view)))
+        tables = (
+            by_state(model, partial(values.reader, bellman.ring, order)),
+            by_choice(model, partial(q().reader, bellman.ring, order)),
+        )
+        steps.append(Round(discount, rule, *tables, marked(model, best.view)))
         behind = ~np.logical_and.reduceat(best[rule.choices], rule.starts[:-1])
         if (replying := behind & (model.senses < 0)).any():
             behind = replying

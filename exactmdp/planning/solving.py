@@ -9,7 +9,8 @@ from exactmdp.notation import symbols
 from exactmdp.notation.reading.numbers import Number
 from exactmdp.planning import settings
 from exactmdp.planning.optimum import Schedule, optimum
-from exactmdp.planning.regions import Regions, regions
+from exactmdp.planning.region_results import Regions
+from exactmdp.planning.regions import regions
 from exactmdp.planning.results import Solution
 from exactmdp.planning.sweeper import Sweeper
 

@@ -106,7 +106,8 @@ def test_exit_status_follows_the_verdict(command, write):
 
 
 def test_solving_the_car_imports_nothing_heavy():
-    script = "import sys; from exactmdp.cli.app import app; app(['solve', 'car', '--gamma', '1/2'], standalone_mode=False); print(*sys.modules)"
+    script = "import sys; from exactmdp.cli.app import app; "
+    script += "app(['solve', 'car', '--gamma', '1/2'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-X", "utf8", "-c", script], capture_output=True, check=True
     ).stdout.split()
@@ -117,8 +118,13 @@ def test_solving_the_car_imports_nothing_heavy():
 def test_long_work_shows_progress_on_a_terminal_and_stops_on_ctrl_c():
     near, far = os.openpty()
     environment = os.environ | {"TERM": "xterm"}
-    with subprocess.Popen([sys.executable, "-m", "exactmdp", "yahtzee"], stdout=far, stderr=far, env=environment,
-                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:  # fmt: skip
+    with subprocess.Popen(
+        [sys.executable, "-m", "exactmdp", "yahtzee"],
+        stdout=far,
+        stderr=far,
+        env=environment,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         shown = b""
         while b"Solving Yahtzee" not in shown and process.poll() is None:
             shown += os.read(near, 65536) if select.select([near], [], [], 1)[0] else b""

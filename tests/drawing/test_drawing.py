@@ -51,7 +51,8 @@ def test_no_two_boxes_overlap(renderer, name):
 
 
 def test_rendering_needs_no_system_graphviz_and_prints_nothing(renderer, tmp_path):
-    script = "import exactmdp as em; d = em.draw(em.example('car')); d.render('a', format='png'); d._repr_mimebundle_(); em.save_picture(d, 'b.pdf')"
+    script = "import exactmdp as em; d = em.draw(em.example('car')); "
+    script += "d.render('a', format='png'); d._repr_mimebundle_(); em.save_picture(d, 'b.pdf')"
     done = subprocess.run(
         [sys.executable, "-c", f"import os; os.environ['PATH'] = ''; {script}"], cwd=tmp_path, capture_output=True
     )

@@ -1,4 +1,5 @@
 import datetime
+import itertools
 import os
 import zipfile
 from contextlib import suppress
@@ -132,14 +133,11 @@ def test_names_stay_the_text_that_they_are(write):
         write(
             "m.yaml",
             "terminal: 007\nstates:\n"
-            + "".join(f"  {a}:\n    on:\n      to: {b}\n" for a, b in zip(names, names[1:], strict=False)),
+            + "".join(f"  {a}:\n    on:\n      to: {b}\n" for a, b in itertools.pairwise(names)),
         )
     )
     assert model.states == tuple(names)
-    assert (
-        em.load(write("m.csv", HEADER + "".join(f"{a},on,{b},1,0\n" for a, b in zip(names, names[1:], strict=False))))
-        == model
-    )
+    assert em.load(write("m.csv", HEADER + "".join(f"{a},on,{b},1,0\n" for a, b in itertools.pairwise(names)))) == model
 
 
 def test_a_file_past_the_size_limit_is_refused(tmp_path):

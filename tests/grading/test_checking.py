@@ -20,19 +20,66 @@ def verdict(model, line, gamma="1/2", **options):
 @pytest.mark.parametrize(
     ("expected", "lines"),
     [
-        ("exact", ["v*(cool)=3 1/2", r"$Q^*(\text{cool}, \text{slow}) = \frac{11}{4}$", "1) V*(Cool) = 3,5.", "V*[warm] = 2½  # easy", "Q*(warm,fast) = −10",
-                   "π*(warm) = slow", r"\pi^{*}(cool): fast", "pi* = {cool: fast, warm: slow}", "V₂(cool) = 2.75", "Q_2(cool, slow) = 2", "V*(overheated) = 0",
-                   "Q*(cool, slow) = 11/4 ≈ 2.8", "V*(cool) = (4-γ)/(2(1-γ))", "G(2, 1, -10) = 0", "G(cool, fast, warm, fast, overheated) = -3",
-                   "gain = 3/2", "bias(warm) = -1/2", "breakpoints = none"]),
+        (
+            "exact",
+            [
+                "v*(cool)=3 1/2",
+                r"$Q^*(\text{cool}, \text{slow}) = \frac{11}{4}$",
+                "1) V*(Cool) = 3,5.",
+                "V*[warm] = 2½  # easy",
+                "Q*(warm,fast) = −10",
+                "π*(warm) = slow",
+                r"\pi^{*}(cool): fast",
+                "pi* = {cool: fast, warm: slow}",
+                "V₂(cool) = 2.75",
+                "Q_2(cool, slow) = 2",
+                "V*(overheated) = 0",
+                "Q*(cool, slow) = 11/4 ≈ 2.8",
+                "V*(cool) = (4-γ)/(2(1-γ))",
+                "G(2, 1, -10) = 0",
+                "G(cool, fast, warm, fast, overheated) = -3",
+                "gain = 3/2",
+                "bias(warm) = -1/2",
+                "breakpoints = none",
+            ],
+        ),
         ("rounded", ["Q*(cool, slow) = 2.8", "V_3(cool) ≈ 3.13", "V_3(cool) = 3.1", "V_3(cool) = 3.1e0"]),
         ("truncated", ["Q*(cool, slow) = 2.7", "V_3(cool) = 3.12..."]),
-        ("wrong", ["Q*(cool, slow) = 3", "Q*(cool, slow) = 2.70", "Q*(cool, slow) = 14/5", "V*(cool) = oo", "V*(cool) = 0.0e9", "V*(cool) = x",
-                   "pi*(warm) = fast", "pi*(warm) = slow or fast", "pi* = cool=slow, warm=slow", "V*(cool) = 3.5 = 4", "breakpoint = 1/2"]),
-        ("unreadable", ["V*(cool) = __import__('os').getpid()", "V*(cool) = 9^9^9^9", "V*(cool) = 1/2γ", "V*(hot) = 1", "V(cool) = 3.5", "hello",
-                        "V*(cool) =", "V_999999(cool) = 1", "pi*(cool) = fats", "V*(cool) = CRootOf(x^150 - 2(9^40x - 1)^2, 1)", "V*(" * 9000]),
+        (
+            "wrong",
+            [
+                "Q*(cool, slow) = 3",
+                "Q*(cool, slow) = 2.70",
+                "Q*(cool, slow) = 14/5",
+                "V*(cool) = oo",
+                "V*(cool) = 0.0e9",
+                "V*(cool) = x",
+                "pi*(warm) = fast",
+                "pi*(warm) = slow or fast",
+                "pi* = cool=slow, warm=slow",
+                "V*(cool) = 3.5 = 4",
+                "breakpoint = 1/2",
+            ],
+        ),
+        (
+            "unreadable",
+            [
+                "V*(cool) = __import__('os').getpid()",
+                "V*(cool) = 9^9^9^9",
+                "V*(cool) = 1/2γ",
+                "V*(hot) = 1",
+                "V(cool) = 3.5",
+                "hello",
+                "V*(cool) =",
+                "V_999999(cool) = 1",
+                "pi*(cool) = fats",
+                "V*(cool) = CRootOf(x^150 - 2(9^40x - 1)^2, 1)",
+                "V*(" * 9000,
+            ],
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
-)  # fmt: skip
+)
 def test_answers_as_students_type_them(car, expected, lines):
     assert {found.claim: found.verdict for found in em.check(car, lines, "1/2") if found.verdict != expected} == {}
 
@@ -133,7 +180,40 @@ def test_a_policy_is_judged_by_what_it_earns(model, data):
     assert bool(found) == (earned == best) or oracle.swings(model, policy)
 
 
-@given(st.text() | st.lists(st.sampled_from(["V", "Q", "pi", "G", "gain", "breakpoint", "s", "*", "_2", "(", ")", "cool", ",", "fast", "=", ":", "|", "1", "γ", "oo", "{", "}", "/", "0"]), max_size=10).map("".join))  # fmt: skip
+@given(
+    st.text()
+    | st.lists(
+        st.sampled_from(
+            [
+                "V",
+                "Q",
+                "pi",
+                "G",
+                "gain",
+                "breakpoint",
+                "s",
+                "*",
+                "_2",
+                "(",
+                ")",
+                "cool",
+                ",",
+                "fast",
+                "=",
+                ":",
+                "|",
+                "1",
+                "γ",
+                "oo",
+                "{",
+                "}",
+                "/",
+                "0",
+            ]
+        ),
+        max_size=10,
+    ).map("".join)
+)
 def test_any_line_gets_a_verdict(line):
     found = em.check(em.example("car"), [line, "V*(cool) = 3.5"], "1/2")
     assert found[-1].verdict == "exact"

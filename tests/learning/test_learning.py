@@ -13,8 +13,10 @@ from exactmdp import alpha, gamma
 
 START = {("cool", "fast"): 3, ("cool", "slow"): 1, ("warm", "fast"): 2, ("warm", "slow"): 4}
 STEP = [[("cool", "fast", 2, "warm")]]
-JUNCTION = [[(first, way, -1, "C"), ("C", "east", -1, last), (last, "exit", prize, "x")]
-            for first, way, last, prize in [("B", "east", "D", 10)] * 2 + [("E", "north", "D", 10), ("E", "north", "A", -10)]]  # fmt: skip
+JUNCTION = [
+    [(first, way, -1, "C"), ("C", "east", -1, last), (last, "exit", prize, "x")]
+    for first, way, last, prize in [("B", "east", "D", 10)] * 2 + [("E", "north", "D", 10), ("E", "north", "A", -10)]
+]
 
 
 def test_the_lectures_update(car):

@@ -141,9 +141,14 @@ def test_a_process_pool_takes_models_and_returns_results(car):
 
 @pytest.mark.parametrize(
     ("policy", "cause"),
-    [({"cool": "fats", "warm": "slow"}, "'fats' in state 'cool'"), ({"cool": "fast"}, "leaves out state 'warm'"), (None, "is needed"),
-     ({"cool": {"fast": "1/2"}, "warm": "slow"}, "sum to 1/2"), ({"cool": "fast", "warm": "slow", "overheated": "slow"}, "terminal")],
-)  # fmt: skip
+    [
+        ({"cool": "fats", "warm": "slow"}, "'fats' in state 'cool'"),
+        ({"cool": "fast"}, "leaves out state 'warm'"),
+        (None, "is needed"),
+        ({"cool": {"fast": "1/2"}, "warm": "slow"}, "sum to 1/2"),
+        ({"cool": "fast", "warm": "slow", "overheated": "slow"}, "terminal"),
+    ],
+)
 def test_bad_policies_are_refused(car, policy, cause):
     with pytest.raises(em.InputError, match=cause):
         em.evaluate(car, policy)

@@ -23,7 +23,24 @@ x = sympy.Symbol("x")
 @pytest.mark.parametrize(
     ("value", "spellings"),
     [
-        (Rational(1, 10), ["0.1", "1/10", "10%", "1e-1", ".1", "0,1", "+0.10", " 1 / 10 ", r"10\%", 0.1, np.float32(0.1), Decimal("0.1"), sympy.Float(0.1)]),
+        (
+            Rational(1, 10),
+            [
+                "0.1",
+                "1/10",
+                "10%",
+                "1e-1",
+                ".1",
+                "0,1",
+                "+0.10",
+                " 1 / 10 ",
+                r"10\%",
+                0.1,
+                np.float32(0.1),
+                Decimal("0.1"),
+                sympy.Float(0.1),
+            ],
+        ),
         (Rational(7, 2), ["3 1/2", "3½", r"\frac{7}{2}", r"$\dfrac72$", r"3\frac{1}{2}", "７/２", Fraction(7, 2)]),
         (Rational(-1, 2), ["−½", "–0.5", "-1/2", "-2^-1"]),
         (Rational(1, 3), [1 / 3, 1 - 2 / 3, np.float32(1 / 3)]),
@@ -34,10 +51,13 @@ x = sympy.Symbol("x")
         (Rational(2469, 2), ["1,234.5", "1.234,5", "1 234,5", "1'234.5"]),
         (1 / sqrt(10), ["1/sqrt(10)", "1/√10", r"\frac{1}{\sqrt{10}}", "10**(-1/2)", "CRootOf(10x^2 - 1, 1)"]),
         ((4 - gamma) / (2 - 2 * gamma), ["(4-γ)/(2(1-γ))", r"\frac{4 - \gamma}{2\left(1-\gamma\right)}"]),
-        (alpha * gamma**2, ["αγ²", "alpha gamma^2", r"\alpha \cdot \gamma^{2}", alpha * sympy.Symbol("γ", positive=True) ** 2]),
+        (
+            alpha * gamma**2,
+            ["αγ²", "alpha gamma^2", r"\alpha \cdot \gamma^{2}", alpha * sympy.Symbol("γ", positive=True) ** 2],
+        ),
         (sympy.Mul(*map(sympy.Symbol, ["beta", "S", "N", "E", "I", "lambda"])), ["beta*S*N*E*I*lambda"]),
     ],
-)  # fmt: skip
+)
 def test_spellings(value, spellings):
     assert [em.number(spelling) for spelling in spellings] == [value] * len(spellings)
 
@@ -72,10 +92,21 @@ def test_refusals_name_the_cause(text, cause):
 
 @pytest.mark.parametrize(
     "text",
-    ["9^9^9^9", "1e999999999", "(a+b+c+d+e+f)^100", "(" * 500 + "1" + ")" * 500, "-" * 500 + "1", "√" * 500 + "2",
-     "*".join(["10^200000"] * 50), "2^(1/100000)", "sqrt(10^9000 + 1)", "((x+1)^1000)^1000", "1+" * 300_000 + "1"],
+    [
+        "9^9^9^9",
+        "1e999999999",
+        "(a+b+c+d+e+f)^100",
+        "(" * 500 + "1" + ")" * 500,
+        "-" * 500 + "1",
+        "√" * 500 + "2",
+        "*".join(["10^200000"] * 50),
+        "2^(1/100000)",
+        "sqrt(10^9000 + 1)",
+        "((x+1)^1000)^1000",
+        "1+" * 300_000 + "1",
+    ],
     ids=range(11),
-)  # fmt: skip
+)
 def test_huge_expressions_are_refused(text):
     with pytest.raises(em.LimitError):
         parse(text)
@@ -87,7 +118,33 @@ def test_integers_past_pythons_digit_limit():
     assert "digits" in readable(value)
 
 
-pieces = ["1", "0", "2.5", "10", " ", "x", "γ", "+", "-", "*", "/", "^", "(", ")", "{", "}", "sqrt", "√", r"\frac", "%", ",", "½", "e", "²", "CRootOf"]  # fmt: skip
+pieces = [
+    "1",
+    "0",
+    "2.5",
+    "10",
+    " ",
+    "x",
+    "γ",
+    "+",
+    "-",
+    "*",
+    "/",
+    "^",
+    "(",
+    ")",
+    "{",
+    "}",
+    "sqrt",
+    "√",
+    r"\frac",
+    "%",
+    ",",
+    "½",
+    "e",
+    "²",
+    "CRootOf",
+]
 
 
 @given(st.one_of(st.text(), st.lists(st.sampled_from(pieces), max_size=12).map("".join)))

@@ -68,7 +68,29 @@ def test_every_result_pickles_and_writes_every_notation(model):
         assert "\x1b" not in result.to_text() + result.to_markdown() + result.to_latex() + repr(result)
         tags = {element.tag for element in ElementTree.fromstring(result._repr_html_().replace("&nbsp;", " ")).iter()}
         assert "math" in tags
-        assert tags <= {"div", "h4", "p", "table", "thead", "tbody", "tr", "th", "td", "b", "math", "mrow", "mi", "mn", "mo", "mtext", "mfrac", "msub", "msup", "msqrt", "mspace"}  # fmt: skip
+        assert tags <= {
+            "div",
+            "h4",
+            "p",
+            "table",
+            "thead",
+            "tbody",
+            "tr",
+            "th",
+            "td",
+            "b",
+            "math",
+            "mrow",
+            "mi",
+            "mn",
+            "mo",
+            "mtext",
+            "mfrac",
+            "msub",
+            "msup",
+            "msqrt",
+            "mspace",
+        }
 
 
 def test_names_stay_text():

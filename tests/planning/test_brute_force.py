@@ -1,5 +1,6 @@
 """Every criterion against brute force, on small models that are rich in ties and loops."""
 
+import itertools
 from fractions import Fraction
 
 import oracle
@@ -103,7 +104,7 @@ def test_regions_over_gamma(model):
             values = oracle.best_values(model, gamma)
             assert oracle.policy_values(model, region.policy, gamma) == values
             assert {s: v.subs(em.gamma, gamma) for s, v in region.values.items()} == values
-    assert all(before.values != after.values for before, after in zip(found, found[1:], strict=False))
+    assert all(before.values != after.values for before, after in itertools.pairwise(found))
     for point, before, after in zip(found.breakpoints, found, found[1:], strict=False):
         tied = em.solve(model, point).optimal_actions
         assert all({before.policy[s], after.policy[s]} <= set(tied[s]) for s in tied)

@@ -77,4 +77,5 @@ def place_of(key: Array) -> Array:
 def pick(numbers: Array, chosen: Array) -> Array:
     """From each column of the numbers, those with the chosen keys."""
     _, columns, count = numbers.shape
-    return np.take(numbers.reshape(-1, count), place_of(chosen) * columns + np.arange(columns), 0)
+    picked: Array = numbers.reshape(-1, count).take(place_of(chosen) * columns + np.arange(columns), 0)
+    return picked

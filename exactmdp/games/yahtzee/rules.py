@@ -74,9 +74,15 @@ class Rules:
             return sum(face for face in roll if face == UPPER.index(box) + 1)
         counts = sorted(Counter(roll).values())
         run = max(next(n for n in range(7) if low + n not in roll) for low in roll)
-        fits = {"three-of-a-kind": counts[-1] >= 3, "four-of-a-kind": counts[-1] >= 4, "full-house": joker or counts == [2, 3],
-                "small-straight": joker or run >= 4, "large-straight": joker or run >= 5, "chance": True,
-                "yahtzee": len(counts) == 1}  # fmt: skip
+        fits = {
+            "three-of-a-kind": counts[-1] >= 3,
+            "four-of-a-kind": counts[-1] >= 4,
+            "full-house": joker or counts == [2, 3],
+            "small-straight": joker or run >= 4,
+            "large-straight": joker or run >= 5,
+            "chance": True,
+            "yahtzee": len(counts) == 1,
+        }
         return _FIXED_SCORES.get(box, sum(roll)) * fits[box]
 
     def allowed(self, filled: int, roll: Dice) -> tuple[list[str], bool]:

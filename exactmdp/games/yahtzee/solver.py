@@ -85,11 +85,11 @@ class Solver:
         options: dict[tuple[int, int, bool], int] = {}
         rolls = rules.keeps(rules.dice)
         self._yahtzees = [i for i, roll in enumerate(rolls) if roll[0] == roll[-1]]
-        table = [
-            [[options.setdefault((b, rules.score(box, roll, joker and i in self._yahtzees), i in self._yahtzees), len(options))
-              for i, roll in enumerate(rolls)] for b, box in enumerate(rules.boxes)] for joker in (False, True)
-        ]  # fmt: skip
-        self._options = np.array(table)  # by (as a joker, box, roll)
+        self._options = np.empty((2, len(rules.boxes), len(rolls)), np.intp)  # by (as a joker, box, roll)
+        for joker, box, roll in np.ndindex(self._options.shape):
+            is_yahtzee = roll in self._yahtzees
+            points = rules.score(rules.boxes[box], rolls[roll], bool(joker) and is_yahtzee)
+            self._options[joker, box, roll] = options.setdefault((box, points, is_yahtzee), len(options))
         self._box, self._points, self._is_yahtzee = np.array(list(options)).T[..., None]
         self._yahtzee_options = cache(self._options_for_yahtzees)
 

@@ -9,7 +9,10 @@ from exactmdp.algebra.express import rational
 from exactmdp.errors import InputError, LimitError
 
 NUMERAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|v)?\.?"
+_MONTH = (
+    r"(?:jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|v)?\.?"
+)
 _DATE = re.compile(
     r"(?:\d{1,4}([/.])\d{1,2}\1\d{1,4}|\d{4}-\d\d?-\d\d?|\d\d?-\d\d?-\d{4}|0\d-\d\d-\d\d|\d\d-0\d-\d\d"
     rf"|\d\d?[-./ ]+{_MONTH}(?:[-./ ]+\d{{2,4}})?|{_MONTH}[-./ ]+\d{{1,4}}(?:, \d{{4}})?)(?:[ T]\d\d?:\d\d.*)?",

@@ -10,9 +10,10 @@ from exactmdp.notation.reading.numerals import NUMERAL
 from exactmdp.notation.symbols import GREEK
 
 _LETTERS = {name: letter for letter, name in GREEK.items()} | {"varepsilon": "ε", "varphi": "φ"}
-_COMMANDS = _LETTERS | {"cdot": "*", "times": "*", "div": "/", "infty": "∞", "left": "", "right": "", "big": "", "bigl": "", "bigr": "",
-                        "Big": "", "quad": " ", "approx": "≈", "ast": "*", "star": "*", "le": "≤", "leq": "≤",
-                        "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "dfrac": r"\frac", "tfrac": r"\frac"}  # fmt: skip
+_COMMANDS = _LETTERS | {
+    "cdot": "*", "times": "*", "ast": "*", "star": "*", "div": "/", "infty": "∞", "approx": "≈", "quad": " ",
+    "left": "", "right": "", "big": "", "bigl": "", "bigr": "", "Big": "", "dfrac": r"\frac", "tfrac": r"\frac",
+}  # fmt: skip
 _SIGNS = str.maketrans("−–‐‑×·⋅∙∗÷⁄∕", "----*****///")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _GREEK = "".join(GREEK)
@@ -37,7 +38,7 @@ def plain(text: str) -> str:
     """The text with Unicode and LaTeX spellings of the same thing made one."""
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda raised: f"^({raised[0].translate(_RAISED)})", text)
     text = re.sub("[₀-₉]+", r"_\g<0>", text)
-    text = re.sub("[¼-¾⅐-⅞]", lambda c: r"\frac{%s}{%s}" % tuple(unicodedata.normalize("NFKC", c[0]).split("⁄")), text)  # noqa: UP031
+    text = re.sub("[¼-¾⅐-⅞]", lambda c: r"\frac{" + unicodedata.normalize("NFKC", c[0]).replace("⁄", "}{") + "}", text)
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS).replace("\u200b", "").strip()
     if wrapped := re.fullmatch(r"\$\$?([^$]*)\$\$?|\\[(\[](.*)\\[)\]]", text):
         text = wrapped[1] or wrapped[2] or ""

@@ -96,8 +96,15 @@ class Typesetter(ABC):
             terms = [c * value.poly.gen**n for (n,), c in value.poly.terms()]
             return self.call("CRootOf", [self._sum(tuple(terms), ordered=True), self.integer(value.index)])
         if isinstance(value, sympy.Piecewise):
-            cases = [self.row([self(v), self.name(" if "), self(c)] if c is not sympy.true else [self(v), self.name(" otherwise")])
-                     for v, c in value.args]  # fmt: skip
+            cases = [
+                self.row(
+                    [
+                        self(part),
+                        *([self.name(" otherwise")] if where is sympy.true else [self.name(" if "), self(where)]),
+                    ]
+                )
+                for part, where in value.args
+            ]
             return self.separated(cases, "; ")
         if isinstance(value, sympy.And):
             return self.separated([self(part) for part in sympy.ordered(value.args)], ", ")
