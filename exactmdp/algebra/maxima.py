@@ -9,7 +9,9 @@ import sympy
 from flint import fmpz_mpoly_ctx
 
 from exactmdp.algebra.order import sign
+from exactmdp.algebra.reals import Real
 from exactmdp.algebra.ring import Ring, Terms
+from exactmdp.algebra.sets import Span, where
 from exactmdp.errors import LimitError
 
 _MOST_PARTS = 5000
@@ -36,6 +38,8 @@ def _never_negative(expression: sympy.Expr, unit: Collection[sympy.Symbol]) -> b
     ring = Ring([expression])
     if not all(atom in unit for atom in ring.atoms):
         return False
+    if len(ring.atoms) == 1:
+        return not where(expression, {-1}, ring.atoms[0], Span(Real.rational(0), Real.rational(1)))
     above, below = ring.ratio(expression)
     return _has_no_negative_bernstein_term(ring.terms(above * below), len(ring.atoms))
 

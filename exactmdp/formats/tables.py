@@ -19,8 +19,8 @@ from exactmdp.progress import announce
 
 Lines: TypeAlias = Iterable[tuple[int, Sequence[Any]]]
 HEADINGS = {
-    "state": "state s from fromstate currentstate source st",
-    "action": "action a act at",
+    "state": "state states s from fromstate currentstate source st",
+    "action": "action actions a act at",
     "next_state": "nextstate next s' state' s2 sprime snext to tostate newstate successor target destination st+1",
     "probability": "probability prob p pr t chance transitionprobability transitionprob probabilities",
     "reward": "reward r rewards rew payoff rt rt+1",
@@ -29,7 +29,7 @@ HEADINGS = {
     "episode": "episode ep trial",
 }
 _MEANINGS = {spelling: name for name, spellings in HEADINGS.items() for spelling in spellings.split()}
-_UNSUPPORTED = {"done", "terminal", "terminated", "gamma", "γ", "discount"}
+_UNSUPPORTED = {"done", "terminal", "terminated", "gamma", "γ", "discount", "nextaction", "a'"}
 _NUMERIC = {"probability", "reward", "cost"}
 _SEPARATORS, _TITLE_LINES = ",;\t|", 200
 
@@ -160,9 +160,7 @@ def _places(header: Sequence[Any], required: Sequence[str], optional: Sequence[s
                 raise InputError(f"the columns {quoted(header[places[name]])} and {quoted(cell)} both mean {name}")
             places[str(name)] = position
         elif key in _UNSUPPORTED:
-            raise InputError(
-                f"the column {quoted(cell)} is not supported; rows such as `end,terminal,,,` declare things"
-            )
+            raise InputError(f"the column {quoted(cell)} is not supported; remove it")
         elif near := get_close_matches(key, wanted, 1, 0.75):
             raise InputError(f"unknown column {quoted(cell)}; did you mean {near[0]}?")
     for names in required:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -17,7 +18,7 @@ from exactmdp.grading.questions import Question
 from exactmdp.learning.run import Learning
 from exactmdp.model.episodes import discounted_return
 from exactmdp.model.mdp import MDP
-from exactmdp.model.outcomes import Action, State
+from exactmdp.model.outcomes import State
 from exactmdp.model.policy import Policy
 from exactmdp.notation import symbols
 from exactmdp.planning import settings
@@ -54,10 +55,13 @@ class Key:
 
     @cached_property
     def best(self) -> Solution | Regions:
+        return self._solved(self.horizon, None)
+
+    def _solved(self, horizon: int | None, final: Mapping[State, sympy.Expr] | None) -> Solution | Regions:
         if len(free := settings.unknowns(self.model, self.gamma)) == 1:
             ends = self.over[1:] if free[0] == symbols.symbol(self.over[0] or symbols.gamma) else ()
-            return regions(self.model, free[0], *ends, gamma=self.gamma, horizon=self.horizon)
-        return solve(self.model, self.gamma, horizon=self.horizon)
+            return regions(self.model, free[0], *ends, gamma=self.gamma, horizon=horizon, final=final)
+        return solve(self.model, self.gamma, horizon=horizon, final=final)
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -136,11 +140,20 @@ class Key:
             return self._average(question)
         if self.learned and self.is_learned(question):
             return _from_table(self.learned, question)
-        if index is not None:
+        if index is not None and index > self.most_sweeps:
+            raise LimitError(f"sweeps after number {self.most_sweeps:,} are not checked for this model")
+        source: Solution | Regions | Evaluation
+        if index is None:
+            source = self.best if question.optimal else self.evaluation
+        elif index and question.optimal and len(self.unknowns) == 1 and not self.in_place:
+            source = self._solved(index, self.sweeper(question).values(0))  # exact, where a `Max` would stay open
+        else:
             return self._from_sweep(question, index)
-        if kind == "pi":
-            return self._actions(*about) if about else dict(self.best.policy)
-        source = self.best if question.optimal else self.evaluation
+        if kind == "pi" and not isinstance(source, Evaluation):
+            parts = [part for _, part in source.parts] if isinstance(source, Regions) else [source]
+            offered = self.model.actions(*about) if about else ()
+            best = tuple(a for a in offered if all(a in part.optimal_actions[entry] for part in parts))
+            return best if about else dict(source.policy)
         return _bare(source.values[entry] if kind == "V" else source.q[entry], source)
 
     def rewards(self, question: Question) -> tuple[sympy.Expr, ...]:
@@ -160,13 +173,7 @@ class Key:
             raise InputError("the gain differs between states, so name one: gain(state)")
         return first
 
-    def _actions(self, state: State) -> tuple[Action, ...]:
-        parts = [part for _, part in self.best.parts] if isinstance(self.best, Regions) else [self.best]
-        return tuple(a for a in self.model.actions(state) if all(a in part.optimal_actions[state] for part in parts))
-
     def _from_sweep(self, question: Question, index: int) -> Any:
-        if index > self.most_sweeps:
-            raise LimitError(f"sweeps after number {self.most_sweeps:,} are not checked for this model")
         sweeper, state = self.sweeper(question), question.about[0]
         if question.kind == "V":
             return sweeper.values(index)[state]

@@ -112,7 +112,10 @@ class MarkSheet(Presentable):
             raise InputError(f"cannot make {folder}: {error.strerror}") from None
         files.write(Path(folder, "marks.csv"), "\ufeff" + self.to_csv() + "\n")  # the mark tells Excel that it is UTF-8
         for submission in self.submissions:
-            files.write(Path(folder, "feedback", f"{submission.name[:120]}.txt"), submission.to_text() + "\n")
+            files.write(
+                Path(folder, "feedback", os.fsdecode(os.fsencode(submission.name)[:250]) + ".txt"),
+                submission.to_text() + "\n",
+            )
 
 
 def mark(

@@ -154,12 +154,8 @@ def _alike(interval: Stretch, other: Stretch, part: Callable[[Optimum], Worth]) 
     return order.sign(closed.denominator) != 0 and not order.nonzero(closed - theirs.finite.only(signs == 0)).any()
 
 
-def _same_values(interval: Stretch, other: Stretch) -> bool:
-    return _alike(interval, other, lambda optimum: optimum.values)
-
-
 def _same_forms(interval: Stretch, other: Stretch) -> bool:
-    return _same_values(interval, other) and _alike(interval, other, lambda optimum: optimum.q())
+    return _alike(interval, other, lambda best: best.values) and _alike(interval, other, lambda best: best.q())
 
 
 def _joined(stretches: list[Stretch]) -> list[Stretch]:
@@ -185,19 +181,16 @@ def _earns_throughout(policy: Array, stretch: Stretch) -> bool:
     order = Order(optimum.bellman.ring, span.low, past=not span.is_point)
     if not earns(Laurent(optimum.bellman, policy), optimum.values, order):
         return False
-    # Finite values that agree as functions agree throughout; an infinite one lasts only while a gain keeps its sign.
-    return (
-        span.is_point
-        or not optimum.values.growth
-        or first_root(order.asked_polynomials(), span.low, span.high) == span.high
-    )
+    # Finite values that agree as functions agree throughout. A gain, or an opponent's best reply, can change.
+    settled = not optimum.values.growth and len(set(optimum.bellman.senses)) == 1
+    return span.is_point or settled or first_root(order.asked_polynomials(), span.low, span.high) == span.high
 
 
 def _reigns(stretches: list[Stretch]) -> list[Reign]:
     intervals = [i for i, stretch in enumerate(stretches) if not stretch.span.is_point]
     runs: list[tuple[int, int, Array]] = []
     for i in intervals:
-        if runs and _same_values(stretches[i - 2], stretches[i]):
+        if runs:
             first, _, kept = runs[-1]
             others = (s.optimum.policy() for s in stretches[i - 1 : i + 1] if s.optimum)
             trials = chain([(kept, i - 1)], ((policy, first) for policy in others))
@@ -213,9 +206,7 @@ def _reigns(stretches: list[Stretch]) -> list[Reign]:
 
     def takes_in(end: int, interval: int, policy: Array) -> bool:
         inside = 0 <= end < len(stretches)
-        return (
-            inside and _same_values(stretches[interval], stretches[end]) and _earns_throughout(policy, stretches[end])
-        )
+        return inside and _same_forms(stretches[interval], stretches[end]) and _earns_throughout(policy, stretches[end])
 
     return [
         Reign(

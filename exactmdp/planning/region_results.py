@@ -235,4 +235,4 @@ def _changes(before: Region, after: Region) -> str:
         for state, action in new.items()
         if old[state] != action
     ]
-    return "; ".join(changes[:4] + ["…"] * (len(changes) > 4)) or "the values alone"
+    return "; ".join(changes[:4] + ["…"] * (len(changes) > 4)) or "nothing, but no total exists there"

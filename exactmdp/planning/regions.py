@@ -12,6 +12,7 @@ from exactmdp.algebra.order import equal
 from exactmdp.algebra.sets import Span, require_rational_function
 from exactmdp.errors import InputError
 from exactmdp.model.building import put_in
+from exactmdp.model.lookup import frozen
 from exactmdp.model.mdp import MDP
 from exactmdp.notation import symbols
 from exactmdp.notation.reading.numbers import Number
@@ -94,15 +95,7 @@ def _assembled(
         for s in stretches
         if s.optimum
     ]
-    found = []
-    for reign in reigns:
-        inside = [
-            (part, solution) for part, solution in parts if part.low < reign.span.high and reign.span.low < part.high
-        ]
-        main = next(solution for part, solution in inside if not part.is_point)
-        policy, *schedule = (chosen(model, choices.view) for choices in (reign.policy, *reign.stretch.schedule))
-        q = stitched(symbol, [(part, solution.q) for part, solution in inside], always=False)
-        found.append(Region(model, symbol, reign.span, policy, main.optimal_actions, main.values, q, tuple(schedule)))
+    found = [_region(model, symbol, reign, parts) for reign in reigns]
     if gamma == symbol and horizon is None and span.high.expression() == 1:
         found[-1] = replace(found[-1], blackwell=True)
 
@@ -122,3 +115,21 @@ def _assembled(
     return Regions(
         model, symbol, span, tuple(found), tuple(special), tuple(p.expression() for p in undefined), tuple(parts)
     )
+
+
+def _region(model: MDP, symbol: sympy.Symbol, reign: parametric.Reign, parts: list[tuple[Span, Solution]]) -> Region:
+    span = reign.span
+    inside = [(part, solution) for part, solution in parts if part.low < span.high and span.low < part.high]
+    inside[0] = replace(inside[0][0], low=span.low, has_low=span.has_low), inside[0][1]
+    inside[-1] = replace(inside[-1][0], high=span.high, has_high=span.has_high), inside[-1][1]
+    main, *others = (solution for part, solution in inside if not part.is_point)
+    values, optimal = main.values, main.optimal_actions
+    if any(other.values != values for other in others):  # at γ = 1 a value can turn infinite under one policy
+        values = stitched(symbol, [(part, solution.values) for part, solution in inside], always=False)
+    if others:
+        optimal = frozen(
+            {s: tuple(a for a in tied if all(a in o.optimal_actions[s] for o in others)) for s, tied in optimal.items()}
+        )
+    q = stitched(symbol, [(part, solution.q) for part, solution in inside], always=False)
+    policy, *schedule = (chosen(model, choices.view) for choices in (reign.policy, *reign.stretch.schedule))
+    return Region(model, symbol, span, policy, optimal, values, q, tuple(schedule))

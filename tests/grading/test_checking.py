@@ -104,6 +104,16 @@ def test_decimals_agree_with_the_decimal_module(value, tenths):
     assert verdict(em.MDP([("s", "go", "end", 1, value)]), f"V*(s) = {claim}").verdict == expected
 
 
+def test_a_symbolic_sweep_is_judged_on_the_whole_range():
+    model = em.MDP(
+        [("s", "low", "end", 1, 0), ("s", "high", "t", 1, 1), ("t", "a", "u", 1, -4), ("u", "a", "end", 1, 4)]
+    )
+    assert [found.verdict for found in em.check(model, ["V_3(s) = (1 - 2γ)^2", "V_2(s) = 1 - 4γ"])] == [
+        "exact",
+        "wrong",
+    ]
+
+
 def test_stricter_options(car):
     assert not verdict(car, "Q*(cool, slow) = 2.8", exact=True)
     assert not verdict(car, "Q*(cool, slow) = 2.8", decimals=2)

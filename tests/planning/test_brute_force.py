@@ -143,6 +143,7 @@ def test_regions_over_a_parameter(model, setting):
         assert covering
         for region in covering:
             assert {s: v.subs(p, value) for s, v in region.values.items()} == best.values
+            assert {pair: v.subs(p, value) for pair, v in region.q.items()} == best.q
             if gamma == 1 and horizon is None:
                 assert oracle.limits(oracle.policy_values(fixed, region.policy, 1 - NEAR)) == best.values
 

@@ -152,6 +152,8 @@ def test_equal_q_values_do_not_hide_a_change_of_policy():
 def test_an_infinite_value_lasts_as_long_as_one_policy_earns_it():
     model = em.MDP([("s", "fading", "s", 1, R(1, 2) - r), ("s", "steady", "s", 1, R(1, 4))])
     assert em.regions(model, r, -1, 1, gamma=1).breakpoints == []
+    (only,) = em.regions(em.MDP([("s", "stay", "s", 1, r)]), r, gamma=1)
+    assert [only.values["s"].subs(r, value) for value in (-1, 0, 1)] == [-oo, 0, oo]
 
 
 @pytest.mark.parametrize(
