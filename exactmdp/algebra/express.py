@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, cached_property, reduce
+from math import gcd
 from typing import Any
 
 import sympy
@@ -41,7 +42,13 @@ def reader(ring: Ring, vector: Vector) -> Callable[[int], sympy.Expr]:
         return lambda i: _cancelled(*vector.own[i], vector.primes)
     if denominator.bit_length() > _SHORT_BITS:
         return _long_reader(numerators, denominator)
-    convert = cache(lambda above: rational(above, denominator))
+    whole, flip = abs(int(denominator)), -1 if denominator < 0 else 1
+
+    @cache
+    def convert(above: int) -> sympy.Expr:
+        shared = gcd(above, whole)
+        return sympy.Rational.from_coprime_ints(flip * above // shared, whole // shared)
+
     return lambda i: convert(int(numerators[i]))
 
 
@@ -97,14 +104,14 @@ class Writer:
             above, below = self._reduced(above, below)
         shared = above.gcd(below)
         above, below = above // shared, below // shared
-        top, bottom = self.ring.terms(above), self.ring.terms(below)
+        if _lowest(bottom := self.ring.terms(below)) < 0:
+            above, below, bottom = -above, -below, {powers: -c for powers, c in bottom.items()}
+        top = self.ring.terms(above)
         if len(bottom) == 1 and not any(powers := next(iter(bottom))):
             return self._polynomial(top, bottom[powers])
         if len(top) + len(bottom) <= _FACTORED_TERMS:
             (top_content, top_factors), (bottom_content, bottom_factors) = self._factors(above), self._factors(below)
             return sympy.Mul(rational(top_content, bottom_content), *top_factors, *(1 / f for f in bottom_factors))
-        if _lowest(bottom) < 0:
-            top, bottom = self.ring.terms(-above), self.ring.terms(-below)
         if (key := tuple(bottom.items())) not in self._reciprocals:
             self._reciprocals[key] = sympy.Pow(self._polynomial(bottom), -1, evaluate=len(bottom) == 1)
         numerator, reciprocal = self._polynomial(top), self._reciprocals[key]
@@ -174,9 +181,19 @@ class Writer:
                 plain.append(monomial((power,)))
             else:
                 scaled.append((c != -1, int(c), power))
-        product, integer = sympy.Mul._from_args, sympy.Integer
-        plain += [product((integer(c), monomial((power,))), True) for _, c, power in sorted(scaled)]
+        plain += [_term(c, monomial((power,))) for _, c, power in sorted(scaled)]
         return sympy.Add._from_args(tuple(plain), True)
+
+
+def _term(coefficient: int, monomial: sympy.Expr) -> sympy.Expr:
+    """The product, for a coefficient other than 0 and 1, made without sympy's checks and caches."""
+    factor = sympy.S.NegativeOne
+    if coefficient != -1:
+        factor = sympy.Basic.__new__(sympy.Integer)
+        factor.p = coefficient
+    term = sympy.Basic.__new__(sympy.Mul, factor, monomial)
+    term.is_commutative = True
+    return term
 
 
 def _lowest(terms: Terms) -> Any:

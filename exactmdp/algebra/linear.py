@@ -91,9 +91,11 @@ def _solve_pencil(rows: Rows, right: list[Any]) -> Solved | None:
     step = -(inverse * slope)
     characteristic = (fmpq_mat(step) / below).charpoly()
     denominator = (fmpq_poly(characteristic.coeffs()[::-1]) * determinant).numer()
-    length = size + max(entry.degree() for entry in right)
-    products = [(denominator * entry).coeffs()[:length] for entry in right]
-    sources = (inverse * fmpz_mat([row + [0] * (length - len(row)) for row in products])).transpose().tolist()
+    width = 1 + max(entry.degree() for entry in right)
+    solved = inverse * fmpz_mat([[entry[power] for power in range(width)] for entry in right])
+    length = size + width - 1
+    products = [(denominator * fmpz_poly(row)).coeffs()[:length] for row in solved.tolist()]
+    sources = zip(*(row + [0] * (length - len(row)) for row in products), strict=True)
     column, coefficients = fmpz_mat(size, 1), []
     for source in sources:
         column = (fmpz_mat(size, 1, source) + step * column) / below

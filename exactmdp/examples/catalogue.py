@@ -34,7 +34,7 @@ def _small_yahtzee() -> MDP:
 
 
 _GAMES: dict[str, tuple[Callable[[], MDP], str, str]] = {
-    "piglet": (_piglet, "Pig with a coin, to 2 points", "Neller and Presser, Optimal play of the dice game Pig (2004)"),
+    "piglet": (_piglet, "Pig with a coin, to 2 points", "Neller and Presser"),
     "small-box": (_small_box, "Solitaire Shut the Box with three tiles", "exactmdp"),
     "small-yahtzee": (_small_yahtzee, "Yahtzee with three two-sided dice", "exactmdp"),
 }

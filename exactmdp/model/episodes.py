@@ -23,7 +23,6 @@ class Step(NamedTuple):
     next_state: State
 
 
-Episode: TypeAlias = Sequence[Step]
 EpisodesLike: TypeAlias = Iterable[Iterable[Sequence[Any]]]
 
 

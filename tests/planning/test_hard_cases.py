@@ -229,6 +229,12 @@ def test_early_stages_of_a_long_horizon_are_worked_out_again(car):
     assert all(best.with_steps_left(k).values == tables[k] for k in (299, 7, 131, 130, 300, 1))
 
 
+def test_sweeps_of_a_policy_take_symbols_in_denominators():
+    model = em.MDP([("a", "go", "a", 1, 1)], gamma=1 / (1 + r))
+    assert em.evaluate(model, horizon=2).values["a"] == (2 + r) / (1 + r)
+    assert em.policy_evaluation(model, sweeps=2, in_place=True).values["a"] == (2 + r) / (1 + r)
+
+
 def test_the_discount_may_appear_in_rewards():
     shaped = em.MDP([("a", "go", "b", 1, 1 + 3 * gamma), ("b", "go", "end", 1, -3)])
     assert em.evaluate(shaped).values["a"] == em.solve(shaped, "1/3").values["a"] == 1

@@ -63,8 +63,8 @@ class Bellman:
         return self.rewards + (self.transitions @ values).scaled(self.discount)
 
     def greedy(self, q: Vector, order: Order) -> Array:
-        """A mask of each state's best choices."""
-        return order.extremes(q, self.starts, self.senses)
+        """A mask of each state's best choices. A chain needs no order, so it may hold any symbols."""
+        return np.ones(len(q), bool) if len(q) == len(self) else order.extremes(q, self.starts, self.senses)
 
     def first(self, mask: Array) -> Array:
         """The policy that takes each state's first choice in the mask."""

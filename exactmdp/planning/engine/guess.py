@@ -32,7 +32,7 @@ def guess(model: MDP, gamma: sympy.Expr) -> Array:
         return model.columns.choice_starts[:-1]
     with np.errstate(all="ignore"):
         q = bellman.rewards
-        for _ in range(_WARM_UP):
+        for _ in range(_WARM_UP if len(bellman) > _DENSE else 2):
             q = bellman.backup(q[bellman.first(bellman.greedy(q, _ORDER))])
         rough = _Rough(bellman, bellman.first(bellman.greedy(q, _ORDER)))
         for count in range(1, _ROUNDS):

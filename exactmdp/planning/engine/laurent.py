@@ -1,6 +1,6 @@
 """A policy's discounted value around γ = 1: gain/(1 - γ) + bias + ...
 
-Comparing the first three terms in turn finds a bias-optimal policy (Veinott 1969).
+Comparing the first three terms in turn finds a bias-optimal policy (Veinott's method).
 """
 
 from __future__ import annotations
