@@ -129,6 +129,11 @@ def sign(number: sympy.Expr) -> int | None:
     return 0 if above == 0 else None if above is None or below is None else above * below
 
 
+def outside_unit_interval(number: sympy.Expr) -> bool:
+    """Whether the expression is known to be below 0 or above 1."""
+    return sign(number) == -1 or sign(number - 1) == 1
+
+
 def equal(first: sympy.Expr, second: sympy.Expr) -> bool:
     """Whether two expressions are the same number, or the same function."""
     if first == second or (first.is_Number and second.is_Number):

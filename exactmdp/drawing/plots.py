@@ -24,7 +24,7 @@ from exactmdp.notation.writing.formula import applied
 from exactmdp.notation.writing.plain import readable
 from exactmdp.notation.writing.report import with_decimal
 from exactmdp.planning.evaluation import evaluate
-from exactmdp.planning.optimum import optimum
+from exactmdp.planning.optimum import optimal_solution
 from exactmdp.planning.region_results import Pieces, Regions
 from exactmdp.planning.settings import require_numbers
 from exactmdp.planning.value_iteration import Sweeps
@@ -191,7 +191,7 @@ def _approach(
 def _sweeps(axes: Any, run: Sweeps, state: State | None) -> list[Line2D]:
     model, gamma, policy = run.sweeper.model, run.sweeper.gamma, run.sweeper.policy
     require_numbers(sorted(run.sweeper.bellman.ring.symbols, key=str), "the plot")
-    target = optimum(model, gamma).solution(model, gamma) if policy is None else evaluate(model, policy, gamma)
+    target = optimal_solution(model, gamma) if policy is None else evaluate(model, policy, gamma)
     axes.set(
         xlabel="sweep", title=f"{'Value iteration' if policy is None else 'Policy evaluation'} at γ = {readable(gamma)}"
     )

@@ -11,7 +11,7 @@ from exactmdp.errors import UndefinedError
 from exactmdp.grading.key import Key
 from exactmdp.model.outcomes import Action, State
 from exactmdp.model.policy import bound
-from exactmdp.planning.optimum import optimum
+from exactmdp.planning.optimum import optimal_solution
 from exactmdp.planning.results import Solution
 from exactmdp.planning.settings import require_numbers
 
@@ -42,7 +42,7 @@ class PolicyTrial:
             if side := {s: lottery for s, lottery in lotteries.items() if model.senses[model.index(s)] == sense}:
                 fixed = bound(model, side)
                 try:
-                    earned = optimum(fixed, sympy.S.One).solution(fixed, sympy.S.One).values
+                    earned = optimal_solution(fixed, sympy.S.One).values
                 except UndefinedError:
                     return next(iter(side)), None
                 for state in (*reversed(side), *model.states):

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from exactmdp.algebra.order import sign
+from exactmdp.algebra.order import outside_unit_interval
 from exactmdp.errors import InputError, located
 from exactmdp.model.building import put_in
 from exactmdp.notation.reading.numbers import Number, number
@@ -51,6 +51,6 @@ class Rate:
         return self._known[key]
 
     def _checked(self, value: sympy.Expr) -> sympy.Expr:
-        if sign(value) == -1 or sign(value - 1) == 1:
+        if outside_unit_interval(value):
             raise InputError(f"{self.name} must be between 0 and 1, not {readable(value)}")
         return value

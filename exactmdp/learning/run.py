@@ -30,8 +30,8 @@ from exactmdp.notation.writing.report import Block, Table, heading, note, with_d
 from exactmdp.planning import settings
 from exactmdp.planning.equations import bellman_equations
 from exactmdp.planning.evaluation import evaluate
-from exactmdp.planning.optimum import optimum
-from exactmdp.planning.results import Evaluation, grids, q_table
+from exactmdp.planning.optimum import optimal_solution
+from exactmdp.planning.results import Evaluation, Solution, grids, q_table
 
 _WORKED_STEPS = 20
 
@@ -107,13 +107,17 @@ class Learning(Presentable):
             raise InputError("there is no model to compare with")
         return self.model
 
+    @cached_property
+    def _solution(self) -> Solution:
+        model, gamma = self._known_model(), self.setup.gamma
+        settings.require_numbers(settings.unknowns(model, gamma), "Q*")
+        return optimal_solution(model, gamma)
+
     def target(self) -> Mapping[Any, sympy.Expr]:
         """What the table should come to: Q*, or the value of the policy that was followed."""
-        model, gamma = self._known_model(), self.setup.gamma
-        if not self.setup.learns_q:
-            return evaluate(model, self.followed, gamma).values
-        settings.require_numbers(settings.unknowns(model, gamma), "Q*")
-        return optimum(model, gamma).solution(model, gamma).q
+        if self.setup.learns_q:
+            return self._solution.q
+        return evaluate(self._known_model(), self.followed, self.setup.gamma).values
 
     def distance(self) -> sympy.Expr:
         """The largest difference between an entry and its `target`."""
@@ -148,8 +152,7 @@ class Learning(Presentable):
                 f"Largest distance to {'Q*' if setup.learns_q else 'the true values'}: ", with_decimal(self.distance())
             )
         if self.compared and setup.learns_q:
-            model, earned = self._known_model(), self.evaluate_greedy().values
-            best = optimum(model, setup.gamma).solution(model, setup.gamma).values
+            earned, best = self.evaluate_greedy().values, self._solution.values
             rows = ([label(s), earned[s], best[s], "yes" if equal(earned[s], best[s]) else "no"] for s in self.policy)
             yield Table(["state", "the greedy policy earns", formula("V*"), "optimal"], rows)
 

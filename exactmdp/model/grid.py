@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from exactmdp.algebra.order import sign
+from exactmdp.algebra.order import outside_unit_interval
 from exactmdp.errors import InputError, ModelError, located
 from exactmdp.model.building import Row
 from exactmdp.model.layout import MOVES, Cell, Layout
@@ -50,7 +50,7 @@ def grid_world(
     cells = {(r, c): cell for r, row in enumerate(layout.cells) for c, cell in enumerate(row) if cell}
     walk, slip = _setting("step", step), _setting("slip", slip)
     blocked = walk if bump is None else _setting("bump", bump)
-    if sign(slip) == -1 or sign(slip - 1) == 1:
+    if outside_unit_interval(slip):
         raise InputError("slip must be between 0 and 1")
 
     def only(mark: str) -> Cell:

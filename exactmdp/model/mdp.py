@@ -11,7 +11,7 @@ import numpy as np
 import sympy
 
 from exactmdp.algebra.express import simplified
-from exactmdp.algebra.order import equal, sign
+from exactmdp.algebra.order import equal, outside_unit_interval, sign
 from exactmdp.algebra.vector import Array
 from exactmdp.errors import InputError, ModelError, UnknownNameError, located
 from exactmdp.model.building import Row, put_in, substituted, tabulate
@@ -35,7 +35,7 @@ def discount_factor(value: Number) -> sympy.Expr:
     """A discount as given, checked to lie between 0 and 1."""
     with located("γ"):
         gamma = min(as_written(value), sympy.S.One) if number(value) == 1 else number(value)
-    if sign(gamma) == -1 or sign(gamma - 1) == 1:
+    if outside_unit_interval(gamma):
         raise InputError(f"γ must be between 0 and 1, not {readable(gamma)}")
     return sympy.S.One if sign(gamma - 1) == 0 else gamma
 
@@ -160,12 +160,12 @@ class MDP(Presentable):
     def minimisers(self) -> tuple[State, ...]:
         return tuple(self.states[i] for i in np.flatnonzero((self.senses < 0) & ~self.columns.terminal).tolist())
 
-    @property
+    @cached_property
     def costs(self) -> bool:
         """Whether every state minimises."""
         return bool(self.senses.max() < 0)
 
-    @property
+    @cached_property
     def is_game(self) -> bool:
         """Whether some states maximise and others minimise."""
         return bool(self.senses.min() != self.senses.max())

@@ -87,6 +87,11 @@ def optimum(model: MDP, gamma: sympy.Expr, bellman: Bellman | None = None) -> Op
     return Optimum.discounted(optimise(Discounted(operator, guess(model, gamma)), order), order)
 
 
+def optimal_solution(model: MDP, gamma: sympy.Expr) -> Solution:
+    """`optimum` in the model's own names."""
+    return optimum(model, gamma).solution(model, gamma)
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Schedule(Solution):
     """The solution with all of a horizon's steps left. `with_steps_left` gives the later stages."""

@@ -8,7 +8,7 @@ from exactmdp.model.mdp import MDP
 from exactmdp.notation import symbols
 from exactmdp.notation.reading.numbers import Number
 from exactmdp.planning import settings
-from exactmdp.planning.optimum import Schedule, optimum
+from exactmdp.planning.optimum import Schedule, optimal_solution
 from exactmdp.planning.region_results import Regions
 from exactmdp.planning.regions import regions
 from exactmdp.planning.results import Solution
@@ -44,4 +44,4 @@ def solve(
         return Schedule.of(Sweeper(model, discount, last), settings.count("the horizon", horizon, 1))
     if final is not None:
         raise InputError("final values need a horizon")
-    return optimum(model, discount).solution(model, discount)
+    return optimal_solution(model, discount)
